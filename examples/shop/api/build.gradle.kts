@@ -1,0 +1,3 @@
+plugins { id("shop.multiplatform") }
+
+kotlin { jvm() }

@@ -1,0 +1,7 @@
+plugins { id("shop.multiplatform") }
+
+kotlin {
+    jvm()
+    js { nodejs() }
+    linuxX64()
+}
