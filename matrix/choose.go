@@ -1,0 +1,68 @@
+package matrix
+
+import "slices"
+
+// An automatic plan may finish a little after the earliest possible finish, and up to a limit it
+// may also take as long as a split by test time would with every shard allowed.
+const (
+	closeToEarliest = 1.05
+	latestAllowed   = 1.15
+)
+
+// choose picks one split for each group.
+func choose(groups []*group, limit int, poolLimits map[string]int, auto bool) []*split {
+	counts := earliestCounts(groups, limit, poolLimits)
+	deadline, byTiming := 0.0, 0.0
+	for i, g := range groups {
+		deadline = max(deadline, g.splits[counts[i]-1].score().finish)
+		byTiming = max(byTiming, g.timingFinish)
+	}
+	if auto {
+		deadline = max(deadline*closeToEarliest, min(byTiming, deadline*latestAllowed))
+	}
+	chosen := make([]*split, len(groups))
+	for i, g := range groups {
+		chosen[i] = g.cheapestBy(deadline, counts[i])
+	}
+	return chosen
+}
+
+// earliestCounts gives one shard after another to the group that finishes last, while the limits allow.
+func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int {
+	counts := slices.Repeat([]int{1}, len(groups))
+	pools := map[string]int{}
+	for _, g := range groups {
+		pools[g.runner.Pool]++
+	}
+	for total := len(groups); total < limit && len(groups) > 0; total++ {
+		last := 0
+		for i, g := range groups {
+			if g.splits[counts[i]-1].score().finish > groups[last].splits[counts[last]-1].score().finish {
+				last = i
+			}
+		}
+		pool := groups[last].runner.Pool
+		if most, limited := poolLimits[pool]; counts[last] == len(groups[last].splits) || limited && pools[pool] >= most {
+			break
+		}
+		counts[last]++
+		pools[pool]++
+	}
+	return counts
+}
+
+// cheapestBy returns the cheapest split with at most the given shards that meets the deadline.
+// It tries the fewest shards that can, and one more, which may fit into fewer whole minutes.
+func (g *group) cheapestBy(deadline float64, most int) *split {
+	fewest := slices.IndexFunc(g.splits, func(s *split) bool { return s.score().finish <= deadline })
+	candidates := slices.Compact(slices.Clone(g.splits[fewest:min(most, fewest+2)]))
+	aim := cheapest(deadline)
+	inParallel(len(candidates), func(i int) { candidates[i] = candidates[i].anneal(aim, 0) })
+	best := candidates[0]
+	for _, candidate := range candidates[1:] {
+		if aim.better(candidate.score(), best.score()) {
+			best = candidate
+		}
+	}
+	return best
+}
