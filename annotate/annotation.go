@@ -1,0 +1,57 @@
+package annotate
+
+import "unicode/utf8"
+
+// Level is how serious an annotation is, in the words of the Checks API.
+type Level string
+
+// The levels.
+const (
+	LevelFailure Level = "failure"
+	LevelWarning Level = "warning"
+)
+
+// GitHub's limits on an annotation. The title's is in characters, and bytes are never fewer.
+const (
+	MaxTitleBytes = 255
+	MaxTextBytes  = 64_000
+)
+
+// Annotation is a message on a range of lines.
+type Annotation struct {
+	Path               string
+	StartLine, EndLine int
+	// Column is 0 when unknown.
+	Column                     int
+	Level                      Level
+	Title, Message, RawDetails string
+}
+
+// Bounded returns the annotation as GitHub accepts it.
+func (a Annotation) Bounded() Annotation {
+	a.StartLine = max(a.StartLine, 1)
+	a.EndLine = max(a.EndLine, a.StartLine)
+	if a.EndLine != a.StartLine || a.Column < 0 {
+		a.Column = 0
+	}
+	if a.Message == "" {
+		a.Message = "(no message)"
+	}
+	a.Title = Truncate(a.Title, MaxTitleBytes)
+	a.Message = Truncate(a.Message, MaxTextBytes)
+	a.RawDetails = Truncate(a.RawDetails, MaxTextBytes)
+	return a
+}
+
+// Truncate cuts text to at most limit bytes, between characters, and marks the cut with an ellipsis.
+func Truncate(text string, limit int) string {
+	const ellipsis = "…"
+	if len(text) <= limit {
+		return text
+	}
+	end := max(0, limit-len(ellipsis))
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + ellipsis
+}
