@@ -1,0 +1,160 @@
+// Package envelope owns the result's JSON form: its verbosities, and reading and writing it.
+package envelope
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// SchemaVersion rises when a field is removed, renamed or retyped. Additions are free.
+const SchemaVersion = 2
+
+// FileName is the name of the file that holds the full envelope.
+const FileName = "envelope.json"
+
+// The verbosities.
+const (
+	None    = "none"
+	Summary = "summary"
+	Full    = "full"
+)
+
+// What the summary keeps.
+const (
+	keptFailures   = 20
+	keptSkips      = 25
+	keptOfOthers   = 10
+	keptCauseBytes = 300
+)
+
+// New starts the result of a command.
+func New(subcommand, version, projectRoot string) *result.Result {
+	return &result.Result{
+		Tool: "kmp-test", SchemaVersion: SchemaVersion, Subcommand: subcommand, Version: version, ProjectRoot: projectRoot,
+		Coverage: result.Coverage{Tool: "none"},
+	}
+}
+
+// Encode returns one line of JSON.
+func Encode(r *result.Result, verbosity string) []byte {
+	view := View(r, verbosity)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(view); err != nil {
+		panic(err) // a result holds nothing without a JSON form
+	}
+	// The Actions runner obeys this sequence anywhere in a line of output.
+	return bytes.ReplaceAll(line.Bytes(), []byte("##["), []byte(`#\u0023[`))
+}
+
+// Read reads a full envelope.
+func Read(path string) (*result.Result, error) {
+	var r result.Result
+	return &r, store.ReadJSON(path, SchemaVersion, &r)
+}
+
+// View returns as much of a result as a verbosity shows. It leaves r as it is.
+func View(r *result.Result, verbosity string) *result.Result {
+	view := *r
+	t := trimmer{}
+	switch verbosity {
+	case None:
+		t.countsOnly(&view)
+	case Summary:
+		t.summarise(&view)
+	}
+	view.Modules, view.Skipped = nonNil(view.Modules), nonNil(view.Skipped)
+	view.Errors, view.Warnings = nonNil(view.Errors), nonNil(view.Warnings)
+	if len(t) > 0 {
+		view.Omitted = t
+	}
+	return &view
+}
+
+func nonNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// trimmer counts what each list lost.
+type trimmer map[string]int
+
+func keep[T any](t trimmer, name string, list []T, most int) []T {
+	if len(list) > most {
+		t[name] += len(list) - most
+	}
+	return slices.Clone(list[:min(len(list), most)])
+}
+
+// keepProblems keeps the first problem of each code however many there are, so that no kind goes unseen.
+func (t trimmer) keepProblems(name string, problems []result.Problem, perCode int) []result.Problem {
+	seen := map[result.Code]int{}
+	return slices.DeleteFunc(slices.Clone(problems), func(p result.Problem) bool {
+		if seen[p.Code]++; seen[p.Code] > perCode {
+			t[name]++
+		}
+		return seen[p.Code] > perCode
+	})
+}
+
+func (t trimmer) countsOnly(r *result.Result) {
+	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Skipped, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, nil, ""
+	r.Coverage = result.Coverage{Tool: r.Coverage.Tool, CoveredLines: r.Coverage.CoveredLines, MissedLines: r.Coverage.MissedLines,
+		TotalLines: r.Coverage.TotalLines, Partial: r.Coverage.Partial}
+	r.Errors = trimmer{}.keepProblems("", r.Errors, 1)
+	for i, problem := range r.Errors {
+		r.Errors[i] = result.Problem{Code: problem.Code, Message: annotate.Truncate(problem.Message, 80)}
+	}
+}
+
+func (t trimmer) summarise(r *result.Result) {
+	r.Modules = slices.Clone(r.Modules)
+	room := keptFailures
+	for i, module := range r.Modules {
+		failures := keep(t, "test_failures", module.Failures, room)
+		for j := range failures {
+			failures[j].Trace, failures[j].Cause = "", annotate.Truncate(failures[j].Cause, keptCauseBytes)
+		}
+		room -= len(failures)
+		r.Modules[i] = result.Module{Name: module.Name, Tests: module.Tests, Failures: failures}
+	}
+	r.Flaky, r.Slowest, r.Coverage.Modules = keep(t, "flaky", r.Flaky, keptOfOthers), nil, nil
+	if r.Coverage.Patch != nil {
+		patch := *r.Coverage.Patch
+		patch.Uncovered = keep(t, "uncovered", patch.Uncovered, keptOfOthers)
+		patch.UnknownFiles = keep(t, "unknown_files", patch.UnknownFiles, keptOfOthers)
+		patch.UnmeasuredFiles = keep(t, "unmeasured", patch.UnmeasuredFiles, keptOfOthers)
+		r.Coverage.Patch = &patch
+	}
+	r.Errors, r.Warnings = t.keepProblems("errors", r.Errors, keptOfOthers), t.keepProblems("warnings", r.Warnings, keptOfOthers)
+	for i := range r.Errors {
+		failures := keep(t, "compile_failures", r.Errors[i].CompileFailures, keptOfOthers)
+		for j := range failures {
+			failures[j].Diagnostics = keep(t, "diagnostics", failures[j].Diagnostics, keptOfOthers)
+		}
+		r.Errors[i].CompileFailures = failures
+	}
+	if r.Subcommand == "plan" || r.DryRun { // the plan, and what it leaves out, is what was asked for
+		return
+	}
+	r.Plan, r.Skipped = nil, slices.Clone(r.Skipped)
+	slices.SortStableFunc(r.Skipped, func(a, b result.Skip) int { return cmp.Compare(routine(a.Code), routine(b.Code)) })
+	r.Skipped = keep(t, "skipped", r.Skipped, keptSkips)
+}
+
+// routine is 0 for the skips that a reader would not expect.
+func routine(code result.Code) int {
+	if slices.Contains([]result.Code{result.Blocked, result.TaskDisabled, result.AllowedSkip}, code) {
+		return 0
+	}
+	return 1
+}

@@ -1,0 +1,58 @@
+package junit
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	kotlinTarget  = regexp.MustCompile(`^(jvm|js|wasm(Js|Wasi)?|desktop|native|(ios|tvos|watchos|macos|linux|mingw)(Simulator)?(X64|Arm64)?)$`)
+	exceptionName = regexp.MustCompile(`^((?:[\w$]+\.)+[A-Z][\w$]*|\w*(?:Error|Exception))(?::\s*|$)`)
+	firstFrame    = regexp.MustCompile(`(?m)^\s*at \S.*$`)
+)
+
+// Identity returns the class and name by which the same test is known on every target.
+// Kotlin appends the target to names, and since Gradle 9.3 Native and JS classes start with the task's name.
+func (c Case) Identity(task string) (class, name string) {
+	class, name = c.Class, c.Name
+	if open := strings.LastIndexByte(name, '['); open > 0 && strings.HasSuffix(name, "]") {
+		target, _, _ := strings.Cut(name[open+1:len(name)-1], ",")
+		if namesTarget(task, target) || kotlinTarget.MatchString(target) {
+			name = name[:open]
+			if prefix, rest, found := strings.Cut(class, "."); found && namesTarget(prefix, target) {
+				class = rest
+			}
+		}
+	}
+	return class, strings.TrimSuffix(name, "()")
+}
+
+func namesTarget(task, target string) bool {
+	rest, found := strings.CutPrefix(task, target)
+	return found && target != "" && strings.HasSuffix(rest, "Test") && rest[0] >= 'A' && rest[0] <= 'Z'
+}
+
+// Summary returns the exception's type and its message without the type.
+// Device reports give neither as an attribute, so they come from the head of the trace.
+func (f Failure) Summary() (exception, cause string) {
+	exception, cause = f.Type, f.Message
+	if cause == "" {
+		cause = f.Trace
+		if frame := firstFrame.FindStringIndex(cause); frame != nil {
+			cause = cause[:frame[0]]
+		}
+	}
+	cause = strings.TrimSpace(cause)
+	if named := exceptionName.FindStringSubmatch(cause); named != nil && (exception == "" || strings.HasSuffix(exception, named[1])) {
+		if exception == "" {
+			exception = named[1]
+		}
+		if len(named[0]) < len(cause) {
+			cause = cause[len(named[0]):]
+		}
+	}
+	if cause == "" {
+		cause = "failed without a message"
+	}
+	return exception, cause
+}

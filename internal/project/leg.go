@@ -1,0 +1,111 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Leg is one test task.
+type Leg struct {
+	Task string `json:"task"`
+	// Kind is jvm, android_unit, android_device, js, wasm, native or other.
+	Kind           string `json:"kind"`
+	Target         string `json:"target,omitempty"`
+	KonanTarget    string `json:"konan_target,omitempty"`
+	Variant        string `json:"variant,omitempty"`
+	Enabled        bool   `json:"enabled"`
+	IgnoreFailures bool   `json:"ignore_failures,omitempty"`
+	// Reports is the folder of its JUnit XML.
+	Reports string `json:"reports"`
+	// CoverageData lists the files in which a coverage agent records what the leg executed.
+	CoverageData []string `json:"coverage_data,omitempty"`
+	// Compilations names the compilations that hold its tests, and is empty when they are not known.
+	Compilations []string `json:"compilations,omitempty"`
+}
+
+// Host is a kind of machine. Its values are also the kinds of runner.
+type Host string
+
+// The hosts that Kotlin/Native can run tests on. AnyHost is what the other legs need.
+const (
+	AnyHost  Host = ""
+	Linux    Host = "linux"
+	MacOS    Host = "macos"
+	MacOSX64 Host = "macos-x64"
+	Windows  Host = "windows"
+)
+
+// HostOf names a machine from Go's words for it. One that can run no Native test gets a name of its own.
+func HostOf(goos, goarch string) Host {
+	switch goos + "/" + goarch {
+	case "linux/amd64":
+		return Linux
+	case "darwin/arm64":
+		return MacOS
+	case "darwin/amd64":
+		return MacOSX64
+	case "windows/amd64":
+		return Windows
+	}
+	return Host(goos + "-" + goarch)
+}
+
+// Family is the OS of a Native leg's target: ios, tvos, watchos, macos, linux or mingw.
+func (l Leg) Family() string {
+	family, _, _ := strings.Cut(l.KonanTarget, "_")
+	return family
+}
+
+// Host is the machine that the leg needs. Anywhere else Gradle skips it and still succeeds.
+func (l Leg) Host() Host {
+	switch l.Family() {
+	case "":
+		return AnyHost
+	case "linux":
+		return Linux
+	case "mingw":
+		return Windows
+	}
+	if strings.HasSuffix(l.KonanTarget, "_x64") {
+		return MacOSX64
+	}
+	return MacOS
+}
+
+// RunsOn reports whether a machine can run the leg.
+func (l Leg) RunsOn(host Host) bool { return l.Host() == AnyHost || l.Host() == host }
+
+// OnJVM reports whether the leg's tests run in a JVM on the host.
+func (l Leg) OnJVM() bool { return l.Kind == "jvm" || l.Kind == "android_unit" }
+
+// Type is the --test-type that selects the leg.
+func (l Leg) Type() string {
+	switch {
+	case l.Kind == "android_unit":
+		return "androidUnit"
+	case l.Kind == "android_device":
+		return "androidInstrumented"
+	case l.Family() == "mingw":
+		return "windows"
+	case l.Family() != "":
+		return l.Family()
+	}
+	return l.Kind
+}
+
+// MatchTask reports whether any glob names a task: by its path, with or without the first colon, or by its name alone.
+func MatchTask(task string, globs ...string) bool {
+	_, name := SplitTask(task)
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return MatchName(glob, task) || !strings.Contains(glob, ":") && MatchName(glob, name)
+	})
+}
+
+// MatchName matches a Gradle path against a glob in which * also crosses colons. Letter case and the first colon do not count.
+func MatchName(glob, path string) bool {
+	plain := func(text string) string { return strings.ToLower(strings.TrimPrefix(text, ":")) }
+	return doublestar.MatchUnvalidated(plain(glob), plain(path)) ||
+		doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path))
+}

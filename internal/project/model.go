@@ -1,0 +1,155 @@
+// Package project owns the model of a Gradle build, as the init script reports it, and the
+// questions that can be answered from the model alone.
+package project
+
+import (
+	"slices"
+	"strings"
+)
+
+// Model is a build with its included builds. Paths have forward slashes and are relative to the
+// repository root, which is "".
+type Model struct {
+	Build
+	// Host is the machine on which Gradle was asked.
+	Host    Host     `json:"host"`
+	Modules []Module `json:"modules"`
+	// Graph holds every task that some leg or coverage report needs. It is empty when Gradle could not work it out.
+	Graph Graph `json:"graph"`
+	// BuildLogic lists the modules that the build's own plugins are made from.
+	BuildLogic []string `json:"build_logic"`
+	// Classpaths is nil unless it was asked for, since it costs a look at every dependency's metadata.
+	Classpaths []Classpath `json:"classpaths"`
+}
+
+// Build is what holds for the whole build.
+type Build struct {
+	Gradle string `json:"gradle"`
+	Java   string `json:"java"`
+	// Workers is how many tasks Gradle may run at once.
+	Workers int `json:"workers"`
+	// Parallel is the build's org.gradle.parallel property, or "".
+	Parallel string `json:"parallel"`
+}
+
+// Serial reports whether the build has switched parallel execution off.
+func (b Build) Serial() bool { return strings.EqualFold(strings.TrimSpace(b.Parallel), "false") }
+
+// Module is one Gradle project.
+type Module struct {
+	Path            string           `json:"path"`
+	Dir             string           `json:"dir"`
+	BuildDir        string           `json:"build_dir"`
+	BuildFile       string           `json:"build_file"`
+	Type            string           `json:"type"`
+	DependsOn       []string         `json:"depends_on"`
+	Legs            []Leg            `json:"legs"`
+	CoverageReports []CoverageReport `json:"coverage_reports"`
+	Compilations    []Compilation    `json:"compilations"`
+	// Build is set on the root project only.
+	Build *Build `json:"build,omitempty"`
+}
+
+// Compilation is a set of source folders that are compiled together for one target.
+type Compilation struct {
+	Name      string   `json:"name"`
+	Main      bool     `json:"main"`
+	OnJVM     bool     `json:"on_jvm"`
+	Sources   []string `json:"sources"`
+	Resources []string `json:"resources"`
+	// Tasks compile it. With none, any task of the module may.
+	Tasks       []string `json:"tasks"`
+	KonanTarget string   `json:"konan_target,omitempty"`
+	DependsOn   []string `json:"depends_on"`
+}
+
+// CoverageReport is a task that writes coverage XML.
+type CoverageReport struct {
+	Task string `json:"task"`
+	Tool string `json:"tool"`
+	File string `json:"file"`
+}
+
+// Classpath lists libraries, each as group:name.
+type Classpath struct {
+	Module string `json:"module"`
+	// Scope is compilation, module (any of its tasks) or script (its build script).
+	Scope       string   `json:"scope"`
+	Compilation string   `json:"compilation"`
+	Libraries   []string `json:"libraries"`
+	// Changing lists those that can change with no change to the build: snapshots and dynamic versions.
+	Changing []string `json:"changing"`
+}
+
+// Name is a module's path as people write it.
+func Name(path string) string {
+	if path == ":" {
+		return path
+	}
+	return strings.TrimPrefix(path, ":")
+}
+
+// SplitTask parts a task's path into its module's path and its own name.
+func SplitTask(task string) (module, name string) {
+	cut := strings.LastIndexByte(task, ':')
+	if cut <= 0 {
+		return ":", task[cut+1:]
+	}
+	return task[:cut], task[cut+1:]
+}
+
+// ModuleOf returns the path of a task's module.
+func ModuleOf(task string) string {
+	module, _ := SplitTask(task)
+	return module
+}
+
+// Module finds a module by its path, or returns nil.
+func (m *Model) Module(path string) *Module {
+	i, found := slices.BinarySearchFunc(m.Modules, path, func(module Module, path string) int { return strings.Compare(module.Path, path) })
+	if !found {
+		return nil
+	}
+	return &m.Modules[i]
+}
+
+// TestSources returns the folders that a leg's tests are compiled from, or nil when they are not known.
+func (m Module) TestSources(leg Leg) []string {
+	var dirs []string
+	for _, compilation := range m.Compilations {
+		if slices.Contains(leg.Compilations, compilation.Name) {
+			dirs = append(dirs, compilation.Sources...)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
+	if dir == "" {
+		return !strings.HasPrefix(path, "../")
+	}
+	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
+}
+
+// MapPaths rewrites every path of the module.
+func (m *Module) MapPaths(convert func(string) string) {
+	all := func(paths []string) {
+		for i := range paths {
+			paths[i] = convert(paths[i])
+		}
+	}
+	m.Dir, m.BuildDir, m.BuildFile = convert(m.Dir), convert(m.BuildDir), convert(m.BuildFile)
+	for i := range m.Legs {
+		m.Legs[i].Reports = convert(m.Legs[i].Reports)
+		all(m.Legs[i].CoverageData)
+	}
+	for i := range m.CoverageReports {
+		m.CoverageReports[i].File = convert(m.CoverageReports[i].File)
+	}
+	for _, compilation := range m.Compilations {
+		all(compilation.Sources)
+		all(compilation.Resources)
+	}
+}

@@ -1,0 +1,219 @@
+// Package result owns the one merged result that every view renders, and the verdict on it.
+// Its JSON form is the envelope.
+package result
+
+// Result is what a command found out.
+type Result struct {
+	Tool          string         `json:"tool"`
+	SchemaVersion int            `json:"schema_version"`
+	Subcommand    string         `json:"subcommand"`
+	Version       string         `json:"version"`
+	ProjectRoot   string         `json:"project_root"`
+	ExitCode      int            `json:"exit_code"`
+	Status        Status         `json:"status"`
+	DurationMS    int64          `json:"duration_ms"`
+	DryRun        bool           `json:"dry_run,omitempty"`
+	Tests         Tests          `json:"tests"`
+	Tasks         Tasks          `json:"tasks"`
+	Modules       []Module       `json:"modules"`
+	Coverage      Coverage       `json:"coverage"`
+	Flaky         []Flaky        `json:"flaky,omitempty"`
+	Slowest       []SlowTest     `json:"slowest,omitempty"`
+	Plan          *Plan          `json:"plan,omitempty"`
+	Skipped       []Skip         `json:"skipped"`
+	Errors        []Problem      `json:"errors"`
+	Warnings      []Problem      `json:"warnings"`
+	Origin        *Origin        `json:"origin,omitempty"`
+	Omitted       map[string]int `json:"omitted,omitempty" jsonschema:"How many entries of each list this view left out."`
+	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
+}
+
+// Tests counts test cases, once per target. Flaky tests are among the passed.
+type Tests struct {
+	Total           int `json:"total"`
+	Passed          int `json:"passed"`
+	Failed          int `json:"failed"`
+	Skipped         int `json:"skipped"`
+	Flaky           int `json:"flaky"`
+	IndividualTotal int `json:"individual_total"`
+}
+
+// Add counts other's tests too.
+func (t *Tests) Add(other Tests) {
+	t.Total += other.Total
+	t.Passed += other.Passed
+	t.Failed += other.Failed
+	t.Skipped += other.Skipped
+	t.Flaky += other.Flaky
+	t.IndividualTotal = t.Total
+}
+
+// Tasks counts legs. Reused legs are among the passed; blocked and missing ones only in the total.
+type Tasks struct {
+	Total  int `json:"total"`
+	Passed int `json:"passed"`
+	Failed int `json:"failed"`
+	Reused int `json:"reused"`
+}
+
+// Module is one Gradle project. Its name is its path without the first colon; the root project is ":".
+type Module struct {
+	Name           string    `json:"name"`
+	Tests          int       `json:"tests"`
+	Failures       []Failure `json:"test_failures,omitempty"`
+	Type           string    `json:"type,omitempty"`
+	CoveragePlugin string    `json:"coverage_plugin,omitempty"`
+	Legs           []Leg     `json:"legs,omitempty"`
+}
+
+// LegStatus says how a leg ended.
+type LegStatus string
+
+// The ways in which a leg can end.
+const (
+	LegPassed  LegStatus = "passed"
+	LegFailed  LegStatus = "failed"
+	LegReused  LegStatus = "reused"
+	LegBlocked LegStatus = "blocked"
+	LegMissing LegStatus = "missing"
+	LegSkipped LegStatus = "skipped"
+)
+
+// Leg is one test task of a module, with its slices joined.
+type Leg struct {
+	Task       string    `json:"task"`
+	Status     LegStatus `json:"status"`
+	Outcome    string    `json:"outcome,omitempty" jsonschema:"What Gradle said of the task, such as executed, up_to_date or from_cache."`
+	Tests      Tests     `json:"tests"`
+	DurationMS *int64    `json:"duration_ms"`
+}
+
+// Place is a line or a range of lines, as numbered in the checkout that was tested.
+type Place struct {
+	File    string `json:"file,omitempty" jsonschema:"Relative to the repository root."`
+	Line    int    `json:"line,omitempty"`
+	EndLine int    `json:"end_line,omitempty"`
+	Head    *Lines `json:"head,omitempty" jsonschema:"The same place in the pull request's head commit, where that differs. Empty when the head lacks the file."`
+}
+
+// Lines is a place in another commit.
+type Lines struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	EndLine int    `json:"end_line,omitempty"`
+}
+
+// AtHead returns the place as the head commit numbers it.
+func (p Place) AtHead() Lines {
+	if p.Head != nil {
+		return *p.Head
+	}
+	return Lines{File: p.File, Line: p.Line, EndLine: p.EndLine}
+}
+
+// Failure is one test that failed at one place, on one or more targets.
+type Failure struct {
+	Test  string  `json:"test"`
+	Type  *string `json:"type"`
+	Cause string  `json:"cause"`
+	Place
+	ThrownAt *Place   `json:"thrown_at,omitempty"`
+	Tasks    []string `json:"tasks"`
+	PassedOn []string `json:"passed_on,omitempty"`
+	New      *bool    `json:"new,omitempty" jsonschema:"False when the test also fails on the default branch. Absent without a baseline."`
+	Trace    string   `json:"trace,omitempty"`
+}
+
+// Flaky is a test that passed on a retry.
+type Flaky struct {
+	Module string   `json:"module"`
+	Test   string   `json:"test"`
+	Cause  string   `json:"cause"`
+	Tasks  []string `json:"tasks"`
+}
+
+// SlowTest is a test's time on its slowest target.
+type SlowTest struct {
+	Module     string `json:"module"`
+	Test       string `json:"test"`
+	Task       string `json:"task"`
+	DurationMS int64  `json:"duration_ms"`
+}
+
+// Skip is a leg or module that was left out, with the reason.
+type Skip struct {
+	Module string `json:"module"`
+	Task   string `json:"task,omitempty"`
+	Code   Code   `json:"code"`
+	Reason string `json:"reason"`
+}
+
+// Plan is the split into shards, and what it is expected to cost.
+type Plan struct {
+	ID       string      `json:"id"`
+	Shards   []PlanShard `json:"shards"`
+	Estimate Cost        `json:"estimate"`
+	OneJob   *Cost       `json:"one_job,omitempty" jsonschema:"The same legs in one job without a plan or merge job. Absent when no one runner can run them all."`
+	Note     string      `json:"note,omitempty"`
+	Selected []Selected  `json:"selected,omitempty"`
+}
+
+// PlanShard is one matrix job.
+type PlanShard struct {
+	ID         string   `json:"id"`
+	Runner     string   `json:"runner"`
+	Tasks      []string `json:"tasks"`
+	EstimateMS int64    `json:"estimate_ms" jsonschema:"The whole job, with the runner's start-up."`
+	GradleMS   int64    `json:"gradle_estimate_ms" jsonschema:"The part of the estimate that is spent in Gradle."`
+	ActualMS   *int64   `json:"gradle_actual_ms,omitempty"`
+}
+
+// Cost is a finish time and a bill at GitHub's list prices.
+type Cost struct {
+	FinishMS      int64   `json:"finish_ms"`
+	BilledMinutes int     `json:"billed_minutes"`
+	Dollars       float64 `json:"dollars"`
+}
+
+// Selected says why some legs run.
+type Selected struct {
+	Reason string   `json:"reason"`
+	Tasks  []string `json:"tasks"`
+}
+
+// Origin is the workflow run that made a result.
+type Origin struct {
+	Repository  string `json:"repository"`
+	Job         string `json:"job,omitempty"`
+	RunID       int64  `json:"run_id"`
+	Attempt     int    `json:"attempt"`
+	Commit      string `json:"commit" jsonschema:"The commit that was tested. On a pull request this is the test merge."`
+	HeadSHA     string `json:"head_sha"`
+	PullRequest int    `json:"pull_request,omitempty"`
+}
+
+// Places returns every source place of the result, for a caller to renumber.
+func (r *Result) Places() []*Place {
+	var places []*Place
+	for _, module := range r.Modules {
+		for i := range module.Failures {
+			places = append(places, &module.Failures[i].Place)
+			if thrown := module.Failures[i].ThrownAt; thrown != nil {
+				places = append(places, thrown)
+			}
+		}
+	}
+	for _, problem := range r.Errors {
+		for _, failure := range problem.CompileFailures {
+			for i := range failure.Diagnostics {
+				places = append(places, &failure.Diagnostics[i].Place)
+			}
+		}
+	}
+	if patch := r.Coverage.Patch; patch != nil {
+		for i := range patch.Uncovered {
+			places = append(places, &patch.Uncovered[i])
+		}
+	}
+	return places
+}

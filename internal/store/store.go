@@ -1,0 +1,114 @@
+// Package store owns how the tool's own files reach the disk: whole or not at all, and with a format version.
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// MaxBytes is the largest plan, manifest, envelope or history file that is read.
+const MaxBytes = 256 << 20
+
+// Write replaces a file, and makes its folder if need be.
+func Write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o644) // a new file would be private to its owner
+}
+
+const ownMarker = "# Made by kmp-test.\n*\n"
+
+// MakeDir makes a folder that git ignores. One that exists already is the user's, and is left as it is.
+func MakeDir(dir string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return nil
+	}
+	return Claim(dir)
+}
+
+// Claim makes a folder if need be, and marks it as the tool's own, which git ignores.
+func Claim(dir string) error {
+	if IsOwnDir(dir) {
+		return nil
+	}
+	return Write(filepath.Join(dir, ".gitignore"), []byte(ownMarker))
+}
+
+// IsOwnDir reports whether Claim has marked a folder.
+func IsOwnDir(dir string) bool {
+	marker, err := os.ReadFile(filepath.Join(dir, ".gitignore"))
+	return err == nil && string(marker) == ownMarker
+}
+
+// WriteJSON writes value as one line of JSON.
+func WriteJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return Write(path, append(data, '\n'))
+}
+
+// ReadJSON reads a file whose "format" or "schema_version" is at most the given one.
+func ReadJSON(path string, newest int, into any) error {
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
+		return result.Errorf(result.LimitExceeded, "%s is larger than %d MiB. Check that it is the right file.", path, MaxBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	var header struct {
+		Format int `json:"format"`
+		Schema int `json:"schema_version"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	switch version := max(header.Format, header.Schema); {
+	case version > newest:
+		return result.Errorf(result.FormatUnsupported,
+			"%s has format %d, and this kmp-test reads up to %d. Use the same release in every job.", path, version, newest)
+	case version < 1:
+		return fmt.Errorf("%s has no format version", path)
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// Hash is a short digest of values' JSON form.
+func Hash(values ...any) string {
+	digest := sha256.New()
+	if err := json.NewEncoder(digest).Encode(values); err != nil {
+		panic(err) // only a programming error gives a value without a JSON form
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:12])
+}
+
+var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// SafeName turns any text into a name that files, artifacts and cache keys accept. Different texts get different names.
+func SafeName(text string) string {
+	safe := unsafeRun.ReplaceAllString(text, "-")
+	if safe == text && len(text) <= 60 {
+		return text
+	}
+	return safe[:min(len(safe), 50)] + "-" + Hash(text)[:8]
+}

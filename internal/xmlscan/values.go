@@ -1,0 +1,85 @@
+package xmlscan
+
+import (
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+// Raw returns an attribute of the element just started as it is written, or nil.
+// It is valid until the next call of Next.
+func (s *Scanner) Raw(name string) []byte {
+	for i := range s.attributes {
+		if string(s.attributes[i].name) == name {
+			return unquote(s.attributes[i].value)
+		}
+	}
+	return nil
+}
+
+// Attr returns an attribute of the element just started, or "".
+func (s *Scanner) Attr(name string) string {
+	return strings.ToValidUTF8(unescape(string(s.Raw(name))), "\uFFFD")
+}
+
+// Count returns an attribute that is a whole number below a billion. An absent one is 0, and anything else -1.
+func (s *Scanner) Count(name string) int {
+	digits, n := s.Raw(name), 0
+	for i, digit := range digits {
+		if digit < '0' || digit > '9' || i == 9 {
+			return -1
+		}
+		n = n*10 + int(digit-'0')
+	}
+	return n
+}
+
+// ElementText reads to the end of the element just started, and returns at most limit bytes of its text.
+func (s *Scanner) ElementText(limit int) string {
+	var text strings.Builder
+	for depth := s.Depth(); s.Depth() >= depth; {
+		kind := s.Next()
+		if kind == Done {
+			break
+		}
+		if kind != Text || text.Len() >= limit {
+			continue
+		}
+		if s.cdata {
+			text.Write(s.text)
+		} else {
+			text.WriteString(unescape(string(s.text)))
+		}
+	}
+	return strings.ToValidUTF8(strings.Clone(text.String()[:min(limit, text.Len())]), "\uFFFD")
+}
+
+func unquote(value []byte) []byte {
+	if len(value) >= 2 && (value[0] == '"' || value[0] == '\'') {
+		return value[1 : len(value)-1]
+	}
+	return value
+}
+
+// Some Java writers give each half of a surrogate pair its own character reference.
+var surrogatePair = regexp.MustCompile(`&#(5[56]\d{3}|x[dD][89abAB]\w\w);&#(5[67]\d{3}|x[dD][c-fC-F]\w\w);`)
+
+func unescape(text string) string {
+	if strings.Contains(text, ";&#") {
+		text = surrogatePair.ReplaceAllStringFunc(text, func(pair string) string {
+			halves := surrogatePair.FindStringSubmatch(pair)
+			if high, low := codeUnit(halves[1]), codeUnit(halves[2]); utf16.IsSurrogate(high) {
+				return string(utf16.DecodeRune(high, low))
+			}
+			return pair
+		})
+	}
+	return html.UnescapeString(text)
+}
+
+func codeUnit(reference string) rune {
+	unit, _ := strconv.ParseUint(strings.Replace(reference, "x", "0x", 1), 0, 16) // an invalid reference is no surrogate
+	return rune(uint16(unit))
+}
