@@ -1,0 +1,107 @@
+// Package git owns every call of git: listing files, finding the base, and diffs.
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// Repo is a work tree.
+type Repo struct {
+	Root string
+	Env  proc.Env
+	// Server and Token let a fetch work after a checkout that kept no credentials.
+	Server, Token string
+}
+
+// FindRoot returns the root of the work tree that holds dir, or "".
+func FindRoot(dir string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		above := filepath.Dir(dir)
+		if above == dir {
+			return ""
+		}
+		dir = above
+	}
+}
+
+func (r *Repo) run(ctx context.Context, env proc.Env, args ...string) (string, error) {
+	out, err := proc.Command{
+		Args: append([]string{"git", "--no-optional-locks"}, args...),
+		Dir:  r.Root,
+		Env:  r.Env.With(env).With(proc.Env{"GIT_TERMINAL_PROMPT": "0"}),
+	}.Output(ctx)
+	if err != nil {
+		return "", result.Errorf(result.GitError, "git %s failed: %v", args[0], err)
+	}
+	return string(out), nil
+}
+
+// answer runs a question to which "no" is an ordinary answer, given as "".
+func (r *Repo) answer(ctx context.Context, args ...string) string {
+	out, _ := r.run(ctx, nil, args...)
+	return strings.TrimSpace(out)
+}
+
+func (r *Repo) paths(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.run(ctx, nil, args...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+}
+
+// Tracked lists the files in the index.
+func (r *Repo) Tracked(ctx context.Context) ([]string, error) { return r.paths(ctx, "ls-files", "-z") }
+
+// Untracked lists the new files that git does not ignore.
+func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
+	return r.paths(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+}
+
+// Commit returns the commit that ref names, or "" when the repository does not have it.
+func (r *Repo) Commit(ctx context.Context, ref string) string {
+	return r.answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+}
+
+// Parents returns the parents of HEAD, also when a shallow clone hides them.
+func (r *Repo) Parents(ctx context.Context) []string {
+	header, _, _ := strings.Cut(r.answer(ctx, "cat-file", "commit", "HEAD"), "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if parent, found := strings.CutPrefix(line, "parent "); found {
+			parents = append(parents, parent)
+		}
+	}
+	return parents
+}
+
+// Branch returns the branch that is checked out, or "".
+func (r *Repo) Branch(ctx context.Context) string {
+	return r.answer(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+}
+
+// DefaultBranch returns the remote's default branch, such as origin/main. Where the clone does not
+// record it, that is main or master, the remote's first. With none of them it is "".
+func (r *Repo) DefaultBranch(ctx context.Context) string {
+	refs := []string{"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master"}
+	listing := r.answer(ctx, append([]string{"for-each-ref", "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)"}, refs...)...)
+	for _, ref := range refs {
+		for line := range strings.SplitSeq(listing, "\n") {
+			if branch, found := strings.CutPrefix(line, ref+" "); found {
+				return branch
+			}
+		}
+	}
+	return ""
+}
+
+// Show returns a file's content at a commit.
+func (r *Repo) Show(ctx context.Context, commit, file string) (string, error) {
+	return r.run(ctx, nil, "cat-file", "blob", commit+":"+file)
+}

@@ -1,0 +1,101 @@
+package gradle
+
+import (
+	"cmp"
+	"io/fs"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+const cacheFormat = 1
+
+// CacheDirName is the folder, within the state folder, that is worth keeping between CI runs.
+const CacheDirName = "cache"
+
+type cachedModel struct {
+	Format int            `json:"format"`
+	Key    string         `json:"key"`
+	Model  *project.Model `json:"model"`
+}
+
+func (b Build) cachePath() string { return b.Workspace.StatePath(CacheDirName, "model.json") }
+
+// CachedModel returns the saved model if nothing that it came from has changed, or else nil.
+func (b Build) CachedModel() *project.Model {
+	var cached cachedModel
+	if store.ReadJSON(b.cachePath(), cacheFormat, &cached) != nil || cached.Model == nil || cached.Key != b.modelKey(cached.Model) {
+		return nil
+	}
+	return cached.Model
+}
+
+// SaveModel keeps a model for later commands.
+func (b Build) SaveModel(model *project.Model) error {
+	return store.WriteJSON(b.cachePath(), cachedModel{Format: cacheFormat, Key: b.modelKey(model), Model: model})
+}
+
+// modelKey covers what builds are configured from: scripts, properties, catalogs, build logic, the
+// surroundings, and which source folders have code, since some builds derive their targets from that.
+// A build can read anything else too, which is why the launch that runs the tests confirms the model.
+func (b Build) modelKey(model *project.Model) string {
+	sources := b.Workspace.Sources()
+	files := project.SetOf(path.Join(b.Workspace.Project, "local.properties"), path.Join(b.Workspace.Project, "gradle.properties"),
+		path.Join(b.Workspace.Project, "gradlew"))
+	folders := project.Set{}
+	for _, file := range sources.Under("") {
+		switch path.Ext(file) {
+		case ".gradle", ".kts", ".toml", ".lockfile":
+			files[file] = true
+		case ".properties":
+			files[file] = !strings.Contains(file, "/resources/")
+		}
+		if annotate.IsCode(file) {
+			module := sources.Module(file)
+			segments := strings.SplitN(strings.TrimPrefix(file[len(module):], "/"), "/", 3)
+			folders[path.Join(module, path.Join(segments[:len(segments)-1]...))] = true
+		}
+	}
+	for _, module := range model.Modules {
+		files[module.BuildFile] = true
+		if slices.Contains(model.BuildLogic, module.Path) {
+			b.Workspace.Walk(module.Dir, func(file string, entry fs.DirEntry) bool {
+				files[file] = !entry.IsDir()
+				return file != module.BuildDir
+			})
+		}
+	}
+	inputs := slices.DeleteFunc(files.Sorted(), func(file string) bool { return !files[file] })
+	return store.Hash(initScript(), b.Surroundings(), b.Workspace.Digest(inputs), folders)
+}
+
+// Surroundings is a digest of what shapes a build from outside its files.
+func (b Build) Surroundings() string {
+	variables := map[string]string{}
+	for name, value := range b.Env {
+		if slices.Contains([]string{"CI", "JAVA_HOME", "JAVA_OPTS", "GRADLE_OPTS", "JAVA_TOOL_OPTIONS", "ANDROID_HOME", "ANDROID_SDK_ROOT"}, name) ||
+			strings.HasPrefix(name, "ORG_GRADLE_PROJECT_") {
+			variables[name] = b.Redactor.String(value) // a digest that gets stored must not let anyone test guesses
+		}
+	}
+	home := cmp.Or(b.Env["GRADLE_USER_HOME"], filepath.Join(cmp.Or(b.Env["HOME"], b.Env["USERPROFILE"]), ".gradle"))
+	scripts, _ := filepath.Glob(filepath.Join(home, "init.d", "*")) // the pattern is well formed
+	settings := b.Workspace.Digest(append(scripts, filepath.Join(home, "gradle.properties"), filepath.Join(b.javaHome(), "release")))
+	return store.Hash(b.Host, b.Workspace.Project, b.Command, b.Args, variables, settings)
+}
+
+// javaHome is the JDK that the wrapper will find.
+func (b Build) javaHome() string {
+	if home := b.Env["JAVA_HOME"]; home != "" {
+		return home
+	}
+	java, _ := exec.LookPath("java") // without one, Gradle says so
+	java, _ = filepath.EvalSymlinks(java)
+	return filepath.Dir(filepath.Dir(java))
+}

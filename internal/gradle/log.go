@@ -1,0 +1,77 @@
+package gradle
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// The log explains a failure that task events or the exit code have shown. It never decides a verdict.
+
+const (
+	tailBytes   = 256 << 10
+	reasonBytes = 2000
+)
+
+// Diagnostics returns the errors in a log. One in a file that is not in the repository names that file in its message.
+func (b Build) Diagnostics(logPath string) []result.Diagnostic {
+	log, err := os.Open(logPath)
+	if err != nil {
+		return nil
+	}
+	defer log.Close()
+	found, _ := annotate.Diagnostics(log) // without them, the task's own message stands
+	var diagnostics []result.Diagnostic
+	for _, d := range found {
+		diagnostic := result.Diagnostic{Message: annotate.Truncate(d.Message, reasonBytes), Language: d.Language}
+		if file := b.Workspace.Sources().Resolve(d.Path, b.Workspace.Project); file != "" {
+			diagnostic.File, diagnostic.Line, diagnostic.Column = file, d.Line, d.Column
+		} else if d.Path != "" {
+			diagnostic.Message = b.Workspace.Rel(d.Path) + ": " + diagnostic.Message
+		}
+		diagnostics = append(diagnostics, diagnostic)
+	}
+	return diagnostics
+}
+
+func (b Build) blamesScript(logPath string) bool {
+	return slices.ContainsFunc(b.Diagnostics(logPath), func(d result.Diagnostic) bool { return d.File != "" })
+}
+
+// ConfigurationFailure explains a build that Gradle could not configure.
+func (b Build) ConfigurationFailure(logPath string) *result.Problem {
+	problem := result.Errorf(result.ProjectModelFailed, "Gradle could not configure the build. Fix what it reports: %s", WhatWentWrong(logPath))
+	problem.LogFile = logPath
+	if diagnostics := b.Diagnostics(logPath); len(diagnostics) > 0 {
+		problem.CompileFailures = []result.CompileFailure{{Diagnostics: diagnostics}}
+	}
+	return problem
+}
+
+// WhatWentWrong returns Gradle's own account of a failed build, or else the end of its log.
+func WhatWentWrong(logPath string) string {
+	tail := strings.ReplaceAll(tailOf(logPath), "\r\n", "\n")
+	if _, reason, found := strings.Cut(tail, "* What went wrong:\n"); found {
+		reason, _, _ = strings.Cut(reason, "\n* ")
+		return annotate.Truncate(strings.TrimSpace(reason), reasonBytes)
+	}
+	if tail = strings.TrimSpace(tail); tail == "" {
+		return "nothing: it printed no output."
+	}
+	return strings.ToValidUTF8(tail[max(0, len(tail)-reasonBytes):], "")
+}
+
+func tailOf(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_, _ = file.Seek(-tailBytes, io.SeekEnd) // a shorter file stays at its start
+	tail, _ := io.ReadAll(file)
+	return string(tail)
+}

@@ -1,0 +1,65 @@
+package gradle
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// Probe asks Gradle for the model with a dry run. When only the task graph fails, the model comes
+// without one, and with a warning.
+func (b Build) Probe(ctx context.Context, withClasspaths bool) (*project.Model, *result.Problem, error) {
+	if err := b.Workspace.MakeStateDir(); err != nil {
+		return nil, nil, err
+	}
+	log, err := os.Create(b.Workspace.StatePath("model.log"))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer log.Close()
+
+	// The model is written while Gradle configures, which a reused configuration cache would skip.
+	args := []string{"--dry-run", "--no-configuration-cache", "--no-configure-on-demand", "-Dorg.gradle.unsafe.isolated-projects=false", describeTask}
+	model := &project.Model{Host: b.Host, Graph: project.Graph{}}
+	if withClasspaths {
+		args, model.Classpaths = append(args, "-Dkmp.test.classpaths=true"), []project.Classpath{}
+	}
+	modules := map[string]project.Module{}
+	b.Args = slices.DeleteFunc(slices.Clone(b.Args), func(arg string) bool { return arg == "--configuration-cache" })
+	exitCode, err := b.launch(ctx, args, log, func(r record) {
+		if r.Module != nil {
+			r.Module.MapPaths(b.Workspace.Rel)
+			modules[r.Module.Path] = *r.Module
+		}
+		maps.Copy(model.Graph, r.Graph)
+		model.BuildLogic = append(model.BuildLogic, r.BuildLogic...)
+		model.Classpaths = append(model.Classpaths, r.Classpaths...)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	root, configured := modules[":"]
+	if !configured || exitCode != 0 && b.blamesScript(log.Name()) {
+		return nil, nil, b.ConfigurationFailure(log.Name())
+	}
+	model.Build = *root.Build
+	for _, path := range slices.Sorted(maps.Keys(modules)) {
+		model.Modules = append(model.Modules, modules[path])
+	}
+	if exitCode != 0 {
+		model.Graph, model.Classpaths = project.Graph{}, nil
+		warning := result.Errorf(result.GraphUnavailable,
+			"Gradle could not work out what some leg needs, so estimates are rough and no leg is left out as unaffected. It said: %s", WhatWentWrong(log.Name()))
+		warning.LogFile = log.Name()
+		return model, warning, nil
+	}
+	model.LinkNativeCompilations()
+	return model, nil, nil
+}

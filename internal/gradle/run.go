@@ -1,0 +1,77 @@
+package gradle
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// Request is one launch that runs tasks.
+type Request struct {
+	Tasks, Exclude []string
+	// Rerun lists those of the tasks that must execute even if they are up to date or cached.
+	Rerun []string
+	// Slices narrows test tasks to some of their classes.
+	Slices map[string]*planfile.Slice
+	// Serial leaves parallel execution off, as the build asks.
+	Serial bool
+	Log    io.Writer
+	// OnTask and OnTest are called while Gradle runs, one call at a time.
+	OnTask func(shardfile.Task)
+	OnTest func(TestEvent)
+}
+
+// Outcome is how a launch ended.
+type Outcome struct {
+	ExitCode int
+	// Modules is the build as this launch saw it. It is empty when the build could not be configured.
+	Modules []project.Module
+}
+
+// Run runs tasks, and continues past failures.
+func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
+	args := []string{"--continue", describeTask}
+	if !request.Serial {
+		args = append(args, "--parallel")
+	}
+	if len(request.Slices) > 0 {
+		// Named by its content, since the path is what the configuration cache is sure to notice.
+		file := b.Workspace.StatePath("slices-" + store.Hash(request.Slices) + ".json")
+		if err := store.WriteJSON(file, request.Slices); err != nil {
+			return Outcome{}, err
+		}
+		defer os.Remove(file)
+		args = append(args, "-Dkmp.test.slices="+file)
+	}
+	for _, task := range request.Tasks {
+		if args = append(args, task); slices.Contains(request.Rerun, task) {
+			args = append(args, "--rerun")
+		}
+	}
+	for _, task := range request.Exclude {
+		args = append(args, "-x", task)
+	}
+	var outcome Outcome
+	var err error
+	outcome.ExitCode, err = b.launch(ctx, args, request.Log, func(r record) {
+		switch {
+		case r.Module != nil:
+			r.Module.MapPaths(b.Workspace.Rel)
+			outcome.Modules = append(outcome.Modules, *r.Module)
+		case r.Test != nil:
+			request.OnTest(*r.Test)
+		case r.Task != nil:
+			if _, name := project.SplitTask(r.Task.Path); ":"+name != describeTask {
+				r.Task.Failure = b.Redactor.String(r.Task.Failure)
+				request.OnTask(*r.Task)
+			}
+		}
+	})
+	return outcome, err
+}

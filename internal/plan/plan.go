@@ -1,0 +1,149 @@
+// Package plan is the first step: from the model to the legs that must run, and their shards.
+package plan
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/impact"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+)
+
+// Request is what to plan.
+type Request struct {
+	Workspace *workspace.Workspace
+	Model     *project.Model
+	Commit    string
+
+	// Local plans one shard for the model's own host, and leaves out what that host cannot run.
+	Local bool
+	// Types are the kinds of leg that the user asked for, and DefaultTypes apply without any.
+	Types, DefaultTypes        []string
+	ExcludeTasks, AllowSkipped []string
+	// CoverageTool is auto, kover, jacoco or none.
+	CoverageTool string
+
+	// Shards is 0 for auto.
+	Shards, MaxShards int
+	Runners           map[project.Host]string
+
+	// Change is nil when everything is to run.
+	Change *Change
+	Ignore []string
+	Reuse  bool
+
+	History *history.Store
+	// Settings is a digest of all that a result depends on besides the repository's files.
+	Settings string
+	// OwnPaths are this command's outputs, which are no input of any test.
+	OwnPaths []string
+}
+
+// Change is the difference from the base.
+type Change struct {
+	Files []string
+	// OldCatalogs holds the base's text of each changed version catalog that the base has.
+	OldCatalogs map[string]string
+}
+
+type planner struct {
+	Request
+	plan   *planfile.Plan
+	impact *impact.Map
+	// suite is the legs that a full run would execute.
+	suite []planfile.Leg
+	// affected is nil when everything runs, and prints without a history.
+	affected *impact.Affected
+	prints   *impact.Fingerprints
+	results  []history.Results
+	sizes    map[string]int64
+}
+
+// Make plans a run. It returns the plan also with an error, with what was known by then.
+func Make(request Request) (*planfile.Plan, error) {
+	p := &planner{Request: request, sizes: map[string]int64{}, plan: &planfile.Plan{
+		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped,
+	}}
+	p.impact = impact.New(p.Model, p.Ignore, p.read)
+	p.describeModules()
+	if err := p.selectSuite(); err != nil {
+		return p.plan, err
+	}
+	p.findAffected()
+	p.fingerprint()
+	running := p.narrow()
+	if err := p.shard(running); err != nil {
+		return p.plan, err
+	}
+	p.planCoverage()
+	p.keepGraph()
+	return p.plan, nil
+}
+
+func (p *planner) read(file string) string {
+	text, _ := os.ReadFile(p.Workspace.Abs(file)) // a deleted file has no text
+	return string(text)
+}
+
+func (p *planner) describeModules() {
+	for _, module := range p.Model.Modules {
+		described := planfile.Module{Path: module.Path, Dir: module.Dir, Type: module.Type}
+		if len(module.CoverageReports) > 0 {
+			described.CoveragePlugin = module.CoverageReports[len(module.CoverageReports)-1].Tool
+		}
+		jvm, other := project.Set{}, project.Set{}
+		for _, compilation := range module.Compilations {
+			if strings.Contains(strings.ToLower(compilation.Name), "test") {
+				continue
+			}
+			for _, dir := range compilation.Sources {
+				if p.size(dir) == 0 || project.Within(dir, module.BuildDir) {
+					continue
+				}
+				if compilation.OnJVM {
+					jvm[dir] = true
+				} else {
+					other[dir] = true
+				}
+			}
+		}
+		described.MainSources = jvm.Sorted()
+		described.OtherSources = slices.DeleteFunc(other.Sorted(), func(dir string) bool { return jvm[dir] })
+		p.plan.Modules = append(p.plan.Modules, described)
+	}
+}
+
+func (p *planner) skip(task string, code result.Code, reason string) {
+	p.plan.Skipped = append(p.plan.Skipped, result.Skip{Module: project.Name(project.ModuleOf(task)), Task: task, Code: code, Reason: reason})
+}
+
+func (p *planner) warn(code result.Code, format string, args ...any) {
+	p.plan.Warnings = append(p.plan.Warnings, *result.Errorf(code, format, args...))
+}
+
+// keepGraph keeps the edges by which a shard tells which failure blocked a leg.
+func (p *planner) keepGraph() {
+	var tasks []string
+	for _, shard := range p.plan.Shards {
+		tasks = append(tasks, shard.Tasks...)
+	}
+	p.plan.Graph = project.Graph{}
+	for task := range p.Model.Graph.Closure(tasks...) {
+		if needs := p.Model.Graph[task].Needs; len(needs) > 0 {
+			p.plan.Graph[task] = project.Task{Needs: needs}
+		}
+	}
+}
+
+// size is the bytes below a folder.
+func (p *planner) size(dir string) int64 {
+	if _, known := p.sizes[dir]; !known {
+		p.sizes[dir] = p.Workspace.SourceBytes(dir)
+	}
+	return p.sizes[dir]
+}

@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// selectSuite decides of every leg of the model whether a full run would execute it, and records why not.
+func (p *planner) selectSuite() error {
+	filtered := false
+	for _, module := range p.Model.Modules {
+		var untested []string
+		for _, leg := range module.Legs {
+			p.plan.Seen = append(p.plan.Seen, leg.Task)
+			planned := planfile.Leg{Leg: leg, Sources: module.TestSources(leg), Why: "everything runs"}
+			written, generated := p.Workspace.HasSources(module, planned.Sources)
+			if len(leg.Compilations) > 0 && !written && !generated {
+				untested = append(untested, leg.Task)
+				continue
+			}
+			planned.MayBeEmpty = generated && !written
+			code, reason := p.leaveOut(module, leg)
+			if code == "" {
+				p.suite = append(p.suite, planned)
+				continue
+			}
+			p.skip(leg.Task, code, reason)
+			filtered = filtered || code == result.Excluded || code == result.OtherTestType && len(p.Types) > 0
+			if code == result.TaskDisabled {
+				p.warn(code, "%s is switched off in the build, so its tests do not run.", leg.Task)
+			}
+		}
+		p.skipUntested(module, untested)
+	}
+	for _, glob := range p.ExcludeTasks {
+		if !slices.ContainsFunc(p.allTasks(), func(task string) bool { return project.MatchTask(task, glob) }) {
+			p.warn(result.ExcludeUnused, "--exclude-task %q matches no test or coverage task. Check its spelling.", glob)
+		}
+	}
+	if err := p.checkHost(); err != nil {
+		return err
+	}
+	if len(p.suite) == 0 {
+		problem := result.Errorf(result.NoTestModules, "No test task is left to run. The skipped list gives the reason for each; --test-type chooses other kinds.")
+		problem.CausedByFilter = filtered
+		return problem
+	}
+	return nil
+}
+
+func (p *planner) allTasks() []string {
+	tasks := slices.Clone(p.plan.Seen)
+	for _, module := range p.Model.Modules {
+		for _, report := range module.CoverageReports {
+			tasks = append(tasks, report.Task)
+		}
+	}
+	return tasks
+}
+
+func (p *planner) skipUntested(module project.Module, tasks []string) {
+	if len(tasks) > 0 && len(tasks) == len(module.Legs) {
+		p.plan.Skipped = append(p.plan.Skipped, result.Skip{Module: project.Name(module.Path), Code: result.NoTestSources, Reason: "no test sources"})
+		return
+	}
+	for _, task := range tasks {
+		p.skip(task, result.NoTestSources, "no test sources")
+	}
+}
+
+// leaveOut returns why a leg is not in the suite, or no code.
+func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code, string) {
+	types := p.Types
+	if len(types) == 0 {
+		types = p.DefaultTypes
+	}
+	switch {
+	case project.MatchTask(leg.Task, p.ExcludeTasks...):
+		return result.Excluded, "matches --exclude-task"
+	case leg.Kind == "android_device":
+		return result.NeedsDevice, "needs an Android device"
+	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all"):
+		return result.OtherTestType, "needs --test-type " + leg.Type()
+	case p.Local && !leg.RunsOn(p.Model.Host):
+		return result.OtherHost, "needs " + string(leg.Host())
+	case !p.Local && leg.Host() == project.MacOSX64 && hasArmTwin(module, leg):
+		return result.OtherArchitecture, "the arm64 leg runs instead"
+	case leg.Kind == "android_unit" && leg.Variant != defaultVariant(module):
+		return result.OtherVariant, "the variant " + defaultVariant(module) + " runs instead"
+	case !leg.Enabled && leg.RunsOn(p.Model.Host):
+		// Seen from another host the flag means nothing: builds switch Apple tasks off by os.name.
+		return result.TaskDisabled, "enabled = false"
+	}
+	return "", ""
+}
+
+func hasArmTwin(module project.Module, leg project.Leg) bool {
+	return slices.ContainsFunc(module.Legs, func(other project.Leg) bool { return other.Family() == leg.Family() && other.Host() == project.MacOS })
+}
+
+// defaultVariant is the first enabled debug variant, or else the first.
+func defaultVariant(module project.Module) string {
+	rank := func(leg project.Leg) int {
+		switch {
+		case leg.Kind != "android_unit":
+			return 3
+		case !leg.Enabled:
+			return 2
+		case !strings.HasSuffix(strings.ToLower(leg.Variant), "debug"):
+			return 1
+		}
+		return 0
+	}
+	return slices.MinFunc(module.Legs, func(a, b project.Leg) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Variant, b.Variant)) }).Variant
+}
+
+// checkHost refuses a kind of leg that was asked for by name and cannot run here, before Gradle downloads a toolchain for it.
+func (p *planner) checkHost() error {
+	for _, wanted := range p.Types {
+		if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.Type() == wanted }) {
+			continue
+		}
+		for _, module := range p.Model.Modules {
+			for _, leg := range module.Legs {
+				if p.Local && leg.Type() == wanted && !leg.RunsOn(p.Model.Host) && !runsHere(module, wanted, p.Model.Host) {
+					return result.Errorf(result.PlatformUnsupported,
+						"--test-type %s needs a %s host, and this is %s. Run it there, or use the sharded workflow.", wanted, leg.Host(), p.Model.Host)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func runsHere(module project.Module, legType string, host project.Host) bool {
+	return slices.ContainsFunc(module.Legs, func(leg project.Leg) bool { return leg.Type() == legType && leg.RunsOn(host) })
+}

@@ -1,0 +1,197 @@
+// Package planfile owns plan.json, which the plan step hands to the shards and the merge.
+package planfile
+
+import (
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+	"github.com/kmp-test-action/kmp-test-action/matrix"
+)
+
+// Format is the version of the file's layout.
+const Format = 1
+
+// Name is the file's name.
+const Name = "plan.json"
+
+// NoShard is the id of the one matrix entry of a plan without shards, since GitHub rejects an empty matrix.
+const NoShard = "none"
+
+// Plan says what must run, where, and why the rest does not. Paths are relative to the repository root.
+type Plan struct {
+	Format int `json:"format"`
+	// ID is a hash of everything else. It holds no time or attempt, so that a re-run shard still belongs.
+	ID      string        `json:"id"`
+	Commit  string        `json:"commit,omitempty"`
+	Build   project.Build `json:"build"`
+	Modules []Module      `json:"modules"`
+	// Legs are those that must have a result, the reused among them.
+	Legs    []Leg         `json:"legs"`
+	Shards  []Shard       `json:"shards"`
+	Skipped []result.Skip `json:"skipped"`
+	// Seen lists every leg of the model, and Exclude the globs that the user left out. A shard checks its own build against both.
+	Seen    []string `json:"seen"`
+	Exclude []string `json:"exclude,omitempty"`
+	// AllowSkipped holds globs of the legs that the build may skip.
+	AllowSkipped []string `json:"allow_skipped,omitempty"`
+	// Partial is set when legs were left out as unaffected.
+	Partial bool `json:"partial,omitempty"`
+	// Graph holds what the shards' tasks need.
+	Graph    project.Graph `json:"graph"`
+	Coverage Coverage      `json:"coverage"`
+	// Inputs is set when results may be remembered.
+	Inputs   *Inputs          `json:"inputs,omitempty"`
+	Estimate result.Cost      `json:"estimate"`
+	OneJob   *result.Cost     `json:"one_job,omitempty"`
+	Note     string           `json:"note,omitempty"`
+	Warnings []result.Problem `json:"warnings,omitempty"`
+	// Errors are set when planning failed, so that the merge can publish why.
+	Errors []result.Problem `json:"errors,omitempty"`
+}
+
+// Module is a Gradle project.
+type Module struct {
+	Path           string `json:"path"`
+	Dir            string `json:"dir"`
+	Type           string `json:"type"`
+	CoveragePlugin string `json:"coverage_plugin,omitempty"`
+	// MainSources are the folders of its production code for the JVM, and OtherSources those of its other production code.
+	MainSources  []string `json:"main_sources,omitempty"`
+	OtherSources []string `json:"other_sources,omitempty"`
+}
+
+// Leg is a planned test task.
+type Leg struct {
+	project.Leg
+	Sources []string `json:"sources,omitempty"`
+	// MayBeEmpty is set when all its sources are generated, so that only running it can tell whether it has tests.
+	MayBeEmpty  bool   `json:"may_be_empty,omitempty"`
+	Why         string `json:"why"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Reused is the earlier green result that stands in for running it.
+	Reused *result.Tests `json:"reused,omitempty"`
+}
+
+// Shard is one runner's work.
+type Shard struct {
+	ID     string       `json:"id"`
+	Host   project.Host `json:"host"`
+	Runner string       `json:"runner"`
+	Tasks  []string     `json:"tasks"`
+	// Slices has an entry for each task of which the shard runs only some classes.
+	Slices map[string]*Slice `json:"slices,omitempty"`
+	// Reports maps each coverage report that the shard writes to the modules whose classes it has compiled.
+	Reports map[string][]string `json:"reports,omitempty"`
+	// Exclude lists the tasks that the reports would otherwise pull in from other shards.
+	Exclude    []string `json:"exclude,omitempty"`
+	EstimateMS int64    `json:"estimate_ms"`
+	GradleMS   int64    `json:"gradle_estimate_ms"`
+}
+
+// Slice is some outermost classes, or with Rest, all but those.
+type Slice struct {
+	Classes []string `json:"classes"`
+	Rest    bool     `json:"rest"`
+}
+
+// Inputs lets a shard confirm that it sees the files that the fingerprints were made from.
+type Inputs struct {
+	Digest   string   `json:"digest"`
+	LeaveOut []string `json:"leave_out"`
+}
+
+// Coverage says how each module's coverage comes about.
+type Coverage struct {
+	Reports []Report         `json:"reports,omitempty"`
+	Modules []ModuleCoverage `json:"modules,omitempty"`
+	// Data maps each execution data file of the build to its leg.
+	Data map[string]string `json:"data,omitempty"`
+	// CarriedData holds the content of those files for legs that do not run but count towards a module that is measured.
+	CarriedData map[string][]byte `json:"carried_data,omitempty"`
+}
+
+// Report is a coverage report task.
+type Report struct {
+	project.CoverageReport
+	Inputs  []string `json:"inputs"`
+	Modules []string `json:"modules"`
+	// TieBreak is set on a module's own report that only tells apart files which a merged report joins.
+	TieBreak bool `json:"tie_break,omitempty"`
+}
+
+// ModuleCoverage is what the plan expects of one module's coverage.
+type ModuleCoverage struct {
+	Module string                `json:"module"`
+	Expect result.CoverageStatus `json:"expect"`
+	// Feeders are the legs that run and can execute the module's code.
+	Feeders     []string               `json:"feeders,omitempty"`
+	Fingerprint string                 `json:"fingerprint,omitempty"`
+	Carried     []history.FileCoverage `json:"carried,omitempty"`
+}
+
+// Seal sets the format and the id.
+func (p *Plan) Seal() {
+	p.Format, p.ID = Format, ""
+	p.ID = store.Hash(p)
+}
+
+// Read reads a plan, and refuses one that was changed since it was sealed.
+func Read(path string) (*Plan, error) {
+	var plan Plan
+	err := store.ReadJSON(path, Format, &plan)
+	var coded *result.Problem
+	switch {
+	case errors.As(err, &coded):
+		return nil, err
+	case errors.Is(err, os.ErrNotExist):
+		return nil, result.Errorf(result.PlanMissing, "There is no plan at %s. Check that the plan job ran, and that every job has the same name input.", path)
+	case err != nil:
+		return nil, result.Errorf(result.PlanMissing, "The plan cannot be read: %v. Run the plan step again.", err)
+	}
+	id := plan.ID
+	if plan.Seal(); plan.ID != id {
+		return nil, result.Errorf(result.PlanMismatch, "%s was edited, or written by another release. Run the plan step again.", path)
+	}
+	return &plan, nil
+}
+
+// Shard finds a shard by its id, or returns nil.
+func (p *Plan) Shard(id string) *Shard {
+	if i := slices.IndexFunc(p.Shards, func(shard Shard) bool { return shard.ID == id }); i >= 0 {
+		return &p.Shards[i]
+	}
+	return nil
+}
+
+// Matrix is the plan as a workflow's strategy.matrix.
+func (p *Plan) Matrix(idleRunner string) matrix.GitHubMatrix {
+	var entries []matrix.GitHubEntry
+	for _, shard := range p.Shards {
+		entries = append(entries, matrix.GitHubEntry{ID: shard.ID, Runner: shard.Runner})
+	}
+	if entries == nil {
+		entries = []matrix.GitHubEntry{{ID: NoShard, Runner: idleRunner}}
+	}
+	return matrix.GitHubMatrix{Include: entries}
+}
+
+// Summary is the plan as the envelope shows it.
+func (p *Plan) Summary() *result.Plan {
+	summary := &result.Plan{ID: p.ID, Shards: []result.PlanShard{}, Estimate: p.Estimate, OneJob: p.OneJob, Note: p.Note}
+	for _, s := range p.Shards {
+		summary.Shards = append(summary.Shards, result.PlanShard{ID: s.ID, Runner: s.Runner, Tasks: s.Tasks, EstimateMS: s.EstimateMS, GradleMS: s.GradleMS})
+	}
+	for _, leg := range p.Legs {
+		i := slices.IndexFunc(summary.Selected, func(selected result.Selected) bool { return selected.Reason == leg.Why })
+		if i < 0 {
+			i, summary.Selected = len(summary.Selected), append(summary.Selected, result.Selected{Reason: leg.Why})
+		}
+		summary.Selected[i].Tasks = append(summary.Selected[i].Tasks, leg.Task)
+	}
+	return summary
+}

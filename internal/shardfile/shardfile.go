@@ -1,0 +1,125 @@
+// Package shardfile owns the folder that a shard hands to the merge. Its manifest holds facts, and no verdict.
+package shardfile
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// Format is the version of the folder's layout.
+const Format = 1
+
+// The fixed names within the folder.
+const (
+	ManifestName = "shard.json"
+	LogName      = "gradle.log"
+)
+
+// Outcome is what became of a task.
+type Outcome string
+
+// Gradle's outcomes, then those of a leg that Gradle gave none.
+const (
+	Executed  Outcome = "executed"
+	UpToDate  Outcome = "up_to_date"
+	FromCache Outcome = "from_cache"
+	Failed    Outcome = "failed"
+	Skipped   Outcome = "skipped"
+	NoSource  Outcome = "no_source"
+
+	NotStarted Outcome = "not_started"
+	Blocked    Outcome = "blocked"
+	Disabled   Outcome = "disabled"
+	WrongHost  Outcome = "wrong_host"
+)
+
+// Succeeded reports whether the task's outputs are those of its present inputs.
+func (o Outcome) Succeeded() bool { return o == Executed || o == UpToDate || o == FromCache }
+
+// Ran reports whether a leg's tests gave a result, good or bad.
+func (o Outcome) Ran() bool { return o.Succeeded() || o == Failed }
+
+// Shard is the manifest. Its file names are relative to the folder.
+type Shard struct {
+	Format  int    `json:"format"`
+	PlanID  string `json:"plan_id"`
+	ID      string `json:"id"`
+	Attempt int    `json:"attempt"`
+	// StartMS orders two runs of one attempt.
+	StartMS int64 `json:"start_ms"`
+	// Finished is false in the manifest that is written first, which is all that a killed shard leaves.
+	Finished bool          `json:"finished"`
+	Build    project.Build `json:"build"`
+	// GradleMS is the time of all launches, and StartupMS that before the first one's first task.
+	GradleMS  int64 `json:"gradle_ms"`
+	StartupMS int64 `json:"startup_ms"`
+	// SameInputs is set when the shard saw the files and the JDK that the plan's fingerprints stand for.
+	SameInputs bool     `json:"same_inputs"`
+	Legs       []Leg    `json:"legs"`
+	Reports    []Report `json:"coverage_reports"`
+	// Tasks are the first launch's.
+	Tasks           []Task                  `json:"tasks"`
+	CompileFailures []result.CompileFailure `json:"compile_failures,omitempty"`
+	Errors          []result.Problem        `json:"errors,omitempty"`
+}
+
+// Task is one of Gradle's task events.
+type Task struct {
+	Path    string  `json:"path"`
+	Outcome Outcome `json:"outcome"`
+	StartMS int64   `json:"start_ms"`
+	EndMS   int64   `json:"end_ms"`
+	Failure string  `json:"failure,omitempty"`
+}
+
+// Leg is what became of a planned leg, or of this shard's slice of it.
+type Leg struct {
+	Task       string  `json:"task"`
+	Outcome    Outcome `json:"outcome"`
+	DurationMS int64   `json:"duration_ms"`
+	// Detail is Gradle's message for a failed leg, the failed task for a blocked one, and the host for one on the wrong host.
+	Detail         string   `json:"detail,omitempty"`
+	IgnoreFailures bool     `json:"ignore_failures,omitempty"`
+	Reports        []string `json:"reports,omitempty"`
+	// CoverageData maps an execution data file of the build to its copy.
+	CoverageData map[string]string `json:"coverage_data,omitempty"`
+	// Interrupted is set when a test JVM ended early.
+	Interrupted *Test `json:"interrupted,omitempty"`
+	// NoTestsDeclared is set when the leg reported no test, and its sources declare none.
+	NoTestsDeclared bool `json:"no_tests_declared,omitempty"`
+}
+
+// Test names a test. Either part may be unknown.
+type Test struct {
+	Class string `json:"class"`
+	Name  string `json:"name"`
+}
+
+// Report is a coverage report that the shard wrote.
+type Report struct {
+	Task string `json:"task"`
+	File string `json:"file"`
+	// Modules are those whose classes were compiled in this run. What it says of others may be stale.
+	Modules []string `json:"modules"`
+}
+
+// FolderName is unique among a run's shards and attempts, so that artifacts can be unpacked into one place.
+func FolderName(id string, attempt int) string {
+	return fmt.Sprintf("shard-%s-attempt-%d", store.SafeName(id), attempt)
+}
+
+// Write writes the manifest into a shard's folder.
+func (s *Shard) Write(dir string) error {
+	s.Format = Format
+	return store.WriteJSON(filepath.Join(dir, ManifestName), s)
+}
+
+// Read reads the manifest of a shard's folder.
+func Read(dir string) (*Shard, error) {
+	var shard Shard
+	return &shard, store.ReadJSON(filepath.Join(dir, ManifestName), Format, &shard)
+}

@@ -1,0 +1,73 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// Digests maps a file to a digest of its content.
+type Digests map[string]string
+
+// InputFiles lists every file that a build could read, git-ignored ones too. It leaves out the
+// given paths and the tool's own output.
+func (w *Workspace) InputFiles(leaveOut []string) []string {
+	left := project.SetOf(leaveOut...)
+	var files []string
+	w.Walk("", func(path string, entry fs.DirEntry) bool {
+		if !entry.IsDir() && !left[path] {
+			files = append(files, path)
+		}
+		return entry.IsDir() && !left[path] && !store.IsOwnDir(w.Abs(path))
+	})
+	return files
+}
+
+// Digest reads the files. One that is absent or unreadable gets a digest that says so.
+func (w *Workspace) Digest(files []string) Digests {
+	sums := make([]string, len(files))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		readers.Go(func() error {
+			sums[i] = digestFile(w.Abs(file))
+			return nil
+		})
+	}
+	_ = readers.Wait() // no reader fails
+	digests := make(Digests, len(files))
+	for i, file := range files {
+		digests[file] = sums[i]
+	}
+	return digests
+}
+
+func digestFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		target, _ := os.Readlink(path)
+		return "no file " + target
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "unreadable"
+	}
+	defer file.Close()
+	digest := sha256.New()
+	if _, err := io.Copy(digest, file); err != nil {
+		return "unreadable"
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// Files lists the files in order.
+func (d Digests) Files() []string { return slices.Sorted(maps.Keys(d)) }
