@@ -1,0 +1,176 @@
+package merge
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+)
+
+// match is where a report's file may be: at one path, at several in different modules, or nowhere.
+type match []candidate
+
+type candidate struct {
+	// module is the Gradle path under a plan, and otherwise the folder.
+	module, file string
+}
+
+// Without a model, the names of source sets say what their code is for.
+var (
+	testSources  = regexp.MustCompile(`^(src/)?([^/]*/)?(test[^/]*|[^/]*Tests?|[^/]*Test[A-Z][^/]*)/`)
+	otherSources = regexp.MustCompile(`^(src/)?(ios|macos|tvos|watchos|apple|darwin|native|androidNative|linux|mingw|windows|posix|js|wasm|web|nonJvm)([A-Z][^/]*)?/`)
+)
+
+// role is what a source file is to coverage.
+type role int
+
+const (
+	notProduction role = iota
+	onJVM
+	offJVM
+)
+
+// owner returns a source file's module, as candidate.module names it, and its role there.
+func (m *merger) owner(file string) (string, role) {
+	if m.Plan != nil {
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if known, found := m.sourceDirs[dir]; found {
+				return known.module, known.role
+			}
+		}
+		return m.moduleHolding(file), notProduction
+	}
+	dir := m.Workspace.Sources().Module(file)
+	below := strings.TrimPrefix(file[len(dir):], "/")
+	switch segments := strings.SplitN(below, "/", 3); {
+	case strings.HasPrefix(below, "src/main/") || strings.HasPrefix(below, "src/commonMain/"):
+		return dir, onJVM
+	case len(segments) == 3 && testSources.MatchString(segments[0]+"/"+segments[1]+"/"):
+		return dir, notProduction
+	case otherSources.MatchString(below):
+		return dir, offJVM
+	}
+	return dir, onJVM
+}
+
+type sourceDir struct {
+	module string
+	role   role
+}
+
+func (m *merger) indexSourceDirs() {
+	m.sourceDirs = map[string]sourceDir{}
+	for _, module := range m.Plan.Modules {
+		for _, dir := range module.OtherSources {
+			if _, taken := m.sourceDirs[dir]; !taken {
+				m.sourceDirs[dir] = sourceDir{module.Path, offJVM}
+			}
+		}
+		for _, dir := range module.MainSources {
+			// Of two modules that compile one folder, it belongs to the one that it lies in.
+			if m.sourceDirs[dir].role != onJVM || project.Within(dir, module.Dir) {
+				m.sourceDirs[dir] = sourceDir{module.Path, onJVM}
+			}
+		}
+	}
+}
+
+// find looks for a report's file among the sources. The report's own module comes first, unless the report is a merged one.
+func (m *merger) find(f coverage.File, report *coverageFile, own *module) match {
+	sources := m.Workspace.Sources()
+	named := sources.Named(f.Name)
+	inFolder := "/" + strings.ReplaceAll(f.Package, ".", "/") + "/" + f.Name
+	ownKey := m.keyOf(own)
+	var all match
+	for _, file := range named {
+		module, _ := m.owner(file)
+		if report.planned == nil || slices.Contains(report.planned.Modules, module) {
+			all = append(all, candidate{module, file})
+		}
+	}
+	narrow := func(keep func(candidate) bool) match {
+		return slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !keep(c) })
+	}
+	// Reading a file for its package is the slow part, so a folder that spells it out is believed where no other is in the running.
+	declares := func(among match) match {
+		if len(among) == 1 && strings.HasSuffix(among[0].file, inFolder) {
+			return among
+		}
+		return slices.DeleteFunc(among, func(c candidate) bool { return sources.Package(c.file) != f.Package })
+	}
+	if report.planned == nil && (own.Dir != m.Workspace.Project || f.Group == "") {
+		if found := declares(narrow(func(c candidate) bool { return c.module == ownKey })); len(found) > 0 {
+			return m.onePerModule(found, f)
+		}
+	}
+	all = m.onePerModule(declares(all), f)
+	if grouped := narrow(func(c candidate) bool { return f.Group != "" && lastName(c.module) == lastName(f.Group) }); len(grouped) == 1 {
+		return grouped
+	}
+	return all
+}
+
+func lastName(module string) string { return module[strings.LastIndexAny(module, ":/")+1:] }
+
+func (m *merger) keyOf(mod *module) string {
+	if m.Plan != nil {
+		return mod.Path
+	}
+	return mod.Dir
+}
+
+func (m *merger) moduleOf(c candidate) *module {
+	if m.Plan != nil {
+		return m.moduleAt(c.module, "")
+	}
+	return m.moduleIn(c.module)
+}
+
+// moduleHolding returns the innermost planned module whose folder holds a file.
+func (m *merger) moduleHolding(file string) string {
+	path, depth := ":", -1
+	for _, module := range m.Plan.Modules {
+		if project.Within(file, module.Dir) && len(module.Dir) > depth {
+			path, depth = module.Path, len(module.Dir)
+		}
+	}
+	return path
+}
+
+// onePerModule chooses among a module's files of one package and name, such as an expect and its
+// actuals: JVM production code first, then the file that has code on most of the reported lines.
+func (m *merger) onePerModule(found match, f coverage.File) match {
+	if len(found) < 2 {
+		return found
+	}
+	fit := func(c candidate) int {
+		score := 0
+		if _, role := m.owner(c.file); role == onJVM {
+			score = 1 << 30
+		}
+		text := m.Workspace.Sources().Text(c.file)
+		for _, line := range f.Lines {
+			if n := int(line.Number); n >= 1 && n <= len(text) && !holdsNoCode.MatchString(text[n-1]) {
+				score += 2
+			}
+		}
+		if !strings.Contains(c.file, "common") {
+			score++
+		}
+		return score
+	}
+	var best match
+	for _, c := range found {
+		if i := slices.IndexFunc(best, func(other candidate) bool { return other.module == c.module }); i < 0 {
+			best = append(best, c)
+		} else if fit(c) > fit(best[i]) {
+			best[i] = c
+		}
+	}
+	return best
+}
+
+var holdsNoCode = regexp.MustCompile(`^\s*($|//|/?\*|import |package |(\w+ )*expect )`)

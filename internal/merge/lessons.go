@@ -1,0 +1,158 @@
+package merge
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// lessons gathers times from the tasks that succeeded, and results that the plan's fingerprints can vouch for.
+func (m *merger) lessons() Lessons {
+	lessons := Lessons{
+		Timings: history.Timings{Tasks: m.taskTimes(), Hosts: m.hostTimes()},
+		Results: history.Results{Legs: map[string]history.LegResult{}, Modules: map[string]history.ModuleResult{}},
+	}
+	green := project.Set{}
+	for _, mod := range m.modules {
+		for _, l := range mod.legs {
+			if l.planned == nil || l.status == result.LegReused {
+				continue
+			}
+			timeLeg(l, lessons.Timings.Tasks)
+			if l.planned.Fingerprint != "" && (l.status == result.LegPassed || l.status == result.LegFailed) {
+				lessons.Results.Legs[l.planned.Task] = legResult(l)
+			}
+			green[l.planned.Task] = lessons.Results.Legs[l.planned.Task].Green || l.status == result.LegSkipped
+		}
+	}
+	for _, mod := range m.modules {
+		if mod.expected == nil || mod.expected.Fingerprint == "" || mod.status != result.WithData ||
+			slices.ContainsFunc(mod.expected.Feeders, func(task string) bool { return !green[task] }) {
+			continue
+		}
+		kept := history.ModuleResult{Fingerprint: mod.expected.Fingerprint}
+		for _, file := range project.KeysOf(mod.files) {
+			kept.Files = append(kept.Files, history.FileCoverage{File: file, Lines: mod.files[file].Pack()})
+		}
+		lessons.Results.Modules[mod.Path] = kept
+	}
+	return lessons
+}
+
+// taskTimes averages over the shards that ran a task.
+func (m *merger) taskTimes() map[string]history.TaskTiming {
+	executed, cached := map[string][]float64{}, map[string][]float64{}
+	for _, shard := range m.shards {
+		for _, task := range shard.Tasks {
+			switch seconds := float64(max(0, task.EndMS-task.StartMS)) / 1000; task.Outcome {
+			case shardfile.Executed, shardfile.NoSource:
+				executed[task.Path] = append(executed[task.Path], seconds)
+			case shardfile.UpToDate, shardfile.FromCache:
+				cached[task.Path] = append(cached[task.Path], seconds)
+			default:
+			}
+		}
+	}
+	times := map[string]history.TaskTiming{}
+	for _, path := range append(project.KeysOf(executed), project.KeysOf(cached)...) {
+		timing := history.TaskTiming{HitRate: float64(len(cached[path])) / float64(len(cached[path])+len(executed[path])), HitSeconds: mean(cached[path])}
+		if len(executed[path]) > 0 {
+			timing.Seconds = result.Ptr(mean(executed[path]))
+		}
+		times[path] = timing
+	}
+	return times
+}
+
+func mean(values []float64) (sum float64) {
+	for _, value := range values {
+		sum += value / float64(len(values))
+	}
+	return sum
+}
+
+func (m *merger) hostTimes() map[string]history.HostTiming {
+	startups, hosts := map[string][]float64{}, map[string]history.HostTiming{}
+	for _, shard := range m.shards {
+		if host := string(m.Plan.Shard(shard.ID).Host); shard.StartupMS > 0 {
+			startups[host] = append(startups[host], float64(shard.StartupMS)/1000)
+			hosts[host] = history.HostTiming{StartupSeconds: mean(startups[host]), Workers: shard.Build.Workers}
+		}
+	}
+	return hosts
+}
+
+// timeLeg adds a leg's class times, and puts the time of its slices together again. A leg that did
+// not pass teaches nothing, since it may have stopped early.
+func timeLeg(l *leg, times map[string]history.TaskTiming) {
+	timing, timed := times[l.planned.Task]
+	if !timed || l.status != result.LegPassed {
+		delete(times, l.planned.Task)
+		return
+	}
+	if !l.planned.OnJVM() {
+		return
+	}
+	timing.Classes = map[string]float64{}
+	inClasses := 0.0
+	var overheads []float64
+	for _, p := range l.parts {
+		seconds := 0.0
+		for _, file := range p.files {
+			if !file.superseded {
+				seconds += addClassTimes(timing.Classes, file)
+			}
+		}
+		inClasses += seconds
+		if p.ran.Outcome == shardfile.Executed {
+			overheads = append(overheads, float64(p.ran.DurationMS)/1000-seconds)
+		}
+	}
+	if len(l.parts) > 1 && len(overheads) > 0 {
+		timing.Seconds = result.Ptr(inClasses + max(0, mean(overheads)))
+	}
+	times[l.planned.Task] = timing
+}
+
+// addClassTimes shares the time between a file's cases, such as its class's set-up, among them.
+func addClassTimes(classes map[string]float64, file *junitFile) float64 {
+	inCases := 0.0
+	for _, c := range file.Cases {
+		inCases += float64(c.Seconds)
+	}
+	between := max(0, float64(file.Seconds)-inCases)
+	for _, c := range file.Cases {
+		outermost, _, _ := strings.Cut(c.Class, "$")
+		classes[outermost] += float64(c.Seconds) + between/float64(len(file.Cases))
+	}
+	return inCases + between
+}
+
+func legResult(l *leg) history.LegResult {
+	kept := history.LegResult{Fingerprint: l.planned.Fingerprint, Tests: l.tests}
+	kept.Green = l.status == result.LegPassed && l.tests.Flaky == 0 &&
+		!slices.ContainsFunc(l.parts, func(p *part) bool { return !p.shard.SameInputs || len(p.shard.Errors) > 0 })
+	if !kept.Green || len(l.parts) > 1 {
+		return kept
+	}
+	kept.Data = map[string][]byte{}
+	for file, name := range l.parts[0].ran.CoverageData {
+		copied := l.parts[0].shard.source(name)
+		copied.read(func(f *os.File) (err error) {
+			kept.Data[file], err = io.ReadAll(io.LimitReader(f, store.MaxBytes))
+			return err
+		})
+		if copied.err != nil {
+			kept.Data = nil
+			break
+		}
+	}
+	return kept
+}

@@ -1,0 +1,199 @@
+package merge
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// Where Gradle and its plugins write reports, below a module's build folder.
+func usualJUnitDirs() []string { return []string{"test-results", "outputs/androidTest-results"} }
+func usualCoverageDirs() []string {
+	return []string{"reports/kover", "reports/jacoco", "reports/coverage"}
+}
+
+// gatherLoose finds the reports that no shard brings.
+func (m *merger) gatherLoose() {
+	junit := m.glob(m.JUnit, "--junit", result.NoTestReports)
+	coverage := m.glob(m.Coverage, "--coverage", result.CoverageDataUnavailable)
+	if m.Plan == nil && (len(m.JUnit) == 0 || len(m.Coverage) == 0) {
+		buildDirs := m.buildDirs()
+		if len(m.JUnit) == 0 {
+			junit = m.xmlBelow(buildDirs, usualJUnitDirs())
+		}
+		if len(m.Coverage) == 0 {
+			coverage = m.xmlBelow(buildDirs, usualCoverageDirs())
+		}
+	}
+	for _, file := range coverage {
+		m.reports = append(m.reports, &coverageFile{source: m.looseSource(file)})
+	}
+	legs := map[string]*leg{}
+	for _, file := range junit {
+		dir := path.Dir(file)
+		if legs[dir] == nil {
+			legs[dir] = m.looseLeg(dir)
+		}
+		report := &junitFile{source: m.looseSource(file), loose: true}
+		m.junit, legs[dir].parts[0].files = append(m.junit, report), append(legs[dir].parts[0].files, report)
+	}
+}
+
+func (m *merger) looseSource(file string) source {
+	return source{name: file, open: func() (*os.File, error) { return os.Open(m.Workspace.Abs(file)) }}
+}
+
+// buildDirs finds the build folders without entering them or any module's sources.
+func (m *merger) buildDirs() []string {
+	isModule := func(dir string) bool {
+		return slices.ContainsFunc([]string{"build.gradle.kts", "build.gradle"}, func(script string) bool {
+			_, err := os.Stat(m.Workspace.Abs(path.Join(dir, script)))
+			return err == nil
+		})
+	}
+	var dirs []string
+	m.Workspace.Walk(m.Workspace.Project, func(dir string, entry fs.DirEntry) bool {
+		switch name := entry.Name(); {
+		case !entry.IsDir() || strings.HasPrefix(name, "."):
+			return false
+		case name == "build" && !isModule(dir):
+			dirs = append(dirs, dir)
+			return false
+		case name == "src": // the root's may hold modules
+			return path.Dir(dir) == path.Join(m.Workspace.Project, ".") || !isModule(path.Dir(dir))
+		}
+		return true
+	})
+	return dirs
+}
+
+func (m *merger) xmlBelow(buildDirs, subdirs []string) []string {
+	var files []string
+	for _, buildDir := range buildDirs {
+		for _, subdir := range subdirs {
+			m.Workspace.Walk(path.Join(buildDir, subdir), func(file string, entry fs.DirEntry) bool {
+				if !entry.IsDir() && strings.EqualFold(path.Ext(file), ".xml") {
+					files = append(files, file)
+				}
+				return entry.Name() != "binary" && entry.Name() != "html"
+			})
+		}
+	}
+	return files
+}
+
+// glob expands globs from the build's folder, or failing that from the repository's. Each must match something.
+func (m *merger) glob(globs []string, flag string, code result.Code) []string {
+	files := project.Set{}
+	for _, glob := range globs {
+		found := m.expand(m.Workspace.Dir, glob)
+		if len(found) == 0 && m.Workspace.Dir != m.Workspace.Root {
+			found = m.expand(m.Workspace.Root, glob)
+		}
+		if len(found) == 0 {
+			problem := result.Errorf(code, "%s %q matches no file under %s. Check the glob, and that the step which writes the reports ran.", flag, glob, m.Workspace.Dir)
+			problem.Flag = flag
+			m.fail(problem)
+		}
+		for _, file := range found {
+			files[file] = true
+		}
+	}
+	return files.Sorted()
+}
+
+func (m *merger) expand(from, glob string) []string {
+	locate := func(name string) string {
+		if filepath.IsAbs(name) {
+			return m.Workspace.Rel(name)
+		}
+		return m.Workspace.Rel(filepath.Join(from, name))
+	}
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob))
+	if info, err := os.Stat(m.Workspace.Abs(locate(glob))); err == nil && !info.IsDir() {
+		return []string{locate(glob)}
+	} else if err == nil {
+		base, pattern = glob, "**/*.xml"
+	}
+	base = locate(base)
+	var files []string
+	m.Workspace.Walk(base, func(file string, entry fs.DirEntry) bool {
+		below := strings.TrimPrefix(file[len(base):], "/")
+		if !entry.IsDir() && doublestar.MatchUnvalidated(pattern, below) {
+			files = append(files, file)
+		}
+		return strings.Contains(pattern, "**") || strings.Count(below, "/") < strings.Count(pattern, "/")
+	})
+	return files
+}
+
+// looseLeg finds or makes the leg for a folder of reports. Gradle names that folder after the task.
+func (m *merger) looseLeg(dir string) *leg {
+	name := path.Base(dir)
+	if _, below, found := strings.Cut("/"+dir, "/test-results/"); found {
+		name, _, _ = strings.Cut(below, "/")
+	} else if _, below, found := strings.Cut(dir, "/androidTest-results/"); found {
+		name = strings.ReplaceAll(below, "/", "-")
+	} else if name == "." || name == ".." {
+		name = "test"
+	}
+	owner := m.looseModule(dir+"/", "")
+	if i := slices.IndexFunc(owner.legs, func(l *leg) bool { return l.name == name && l.planned == nil }); i >= 0 {
+		return owner.legs[i]
+	}
+	owner.legs = append(owner.legs, &leg{name: name, parts: []*part{{}}})
+	return owner.legs[len(owner.legs)-1]
+}
+
+// looseModule tells from a report's path which module wrote it. Reports that were downloaded from
+// other jobs have more folders in front, so the longest tail that is a module wins.
+func (m *merger) looseModule(report, titled string) *module {
+	prefix := ""
+	for _, marker := range []string{"/test-results/", "/outputs/", "/reports/", "/surefire-reports/"} {
+		if i := strings.LastIndex("/"+report, marker); i >= 0 && prefix == "" {
+			prefix = ("/" + report)[:i]
+		}
+	}
+	inBuildDir := strings.HasSuffix(prefix, "/build") || strings.HasSuffix(prefix, "/target")
+	if inBuildDir {
+		prefix = path.Dir(prefix)
+	}
+	prefix = strings.Trim(prefix, "/")
+	for tail := prefix; tail != ""; _, tail, _ = strings.Cut(tail, "/") {
+		for _, dir := range []string{tail, path.Join(m.Workspace.Project, tail)} {
+			if m.Workspace.Sources().IsModule(dir) {
+				return m.moduleIn(dir)
+			}
+		}
+	}
+	switch {
+	case strings.HasPrefix(titled, ":"):
+		return m.moduleIn(strings.Trim(path.Join(m.Workspace.Project, strings.ReplaceAll(titled, ":", "/")), "/"))
+	case inBuildDir && project.Within(prefix, m.Workspace.Project):
+		return m.moduleIn(prefix)
+	}
+	return m.moduleIn(m.Workspace.Project)
+}
+
+// moduleIn returns the module in a folder. Without a model, its path is taken to follow the folder.
+func (m *merger) moduleIn(dir string) *module {
+	if m.Plan != nil {
+		if i := slices.IndexFunc(m.Plan.Modules, func(known planfile.Module) bool { return known.Dir == dir }); i >= 0 {
+			return m.modules[m.Plan.Modules[i].Path]
+		}
+	}
+	below := dir
+	if project.Within(dir, m.Workspace.Project) {
+		below = strings.TrimPrefix(dir[len(m.Workspace.Project):], "/")
+	}
+	return m.moduleAt(":"+strings.ReplaceAll(below, "/", ":"), dir)
+}

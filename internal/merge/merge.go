@@ -1,0 +1,113 @@
+// Package merge is the third step: it joins shard folders, or reports that are already on disk, into one result.
+package merge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/git"
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/redact"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+)
+
+// Request is what to merge.
+type Request struct {
+	Workspace *workspace.Workspace
+	// Plan is nil for reports that are already on disk.
+	Plan *planfile.Plan
+	// Results is searched for the plan's shard folders.
+	Results string
+	// Only narrows the merge to the tests of one shard.
+	Only string
+	// JUnit and Coverage are globs of reports. Without a plan, Gradle's usual folders stand in for an empty list.
+	JUnit, Coverage []string
+	AllowSkipped    []string
+	// Changes returns the difference from the base. It is called only when there is coverage, and returns nil for no base.
+	Changes  func() *Changes
+	Baseline *history.Baseline
+	Redactor redact.Redactor
+}
+
+// Changes is the difference between the base and the work tree.
+type Changes struct {
+	Diffs     []git.FileDiff
+	Untracked []string
+}
+
+// Lessons is what a later run can learn from this one.
+type Lessons struct {
+	Timings history.Timings
+	Results history.Results
+}
+
+// module is a Gradle project, or without a plan, a folder that has reports.
+type module struct {
+	planfile.Module
+	legs []*leg
+	// files is keyed by path, or by nameOf for a file that the repository does not have.
+	files map[string]coverage.Lines
+	// reported is set when some coverage report speaks for the module.
+	reported bool
+	expected *planfile.ModuleCoverage
+	status   result.CoverageStatus
+}
+
+type merger struct {
+	Request
+	result  *result.Result
+	modules map[string]*module
+	shards  []*shardFolder
+	junit   []*junitFile
+	reports []*coverageFile
+	// sourceDirs holds the plan's folders of production code.
+	sourceDirs map[string]sourceDir
+}
+
+// Merge adds what the reports say to a result. It applies no gate and picks no verdict.
+func Merge(request Request, into *result.Result) Lessons {
+	m := &merger{Request: request, result: into, modules: map[string]*module{}}
+	go m.Workspace.Sources() // git lists the sources while the reports are found
+	if m.Plan != nil {
+		m.gatherShards()
+	}
+	m.gatherLoose()
+
+	changes := make(chan *Changes, 1)
+	if len(m.reports) > 0 || m.Plan != nil && m.Only == "" && len(m.Plan.Coverage.Modules) > 0 {
+		go func() { changes <- m.Changes() }()
+	} else {
+		changes <- nil
+	}
+	m.parseAll()
+	m.judgeTests()
+	m.reportCompileFailures()
+	if m.Only == "" {
+		m.joinCoverage(<-changes)
+	}
+	if m.Plan == nil {
+		return Lessons{}
+	}
+	return m.lessons()
+}
+
+func (m *merger) fail(problem *result.Problem) { m.result.Errors = append(m.result.Errors, *problem) }
+
+// moduleAt returns the module with this Gradle path, and makes it on first use.
+func (m *merger) moduleAt(path, dir string) *module {
+	if m.modules[path] == nil {
+		m.modules[path] = &module{Module: planfile.Module{Path: path, Dir: dir}, files: map[string]coverage.Lines{}}
+	}
+	return m.modules[path]
+}
+
+func (m *merger) sortedModules() []*module {
+	return slices.SortedFunc(maps.Values(m.modules), func(a, b *module) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+func (mod *module) name() string { return project.Name(mod.Path) }

@@ -1,0 +1,97 @@
+package merge
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/git"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+const namedUnknownFiles = 5
+
+// measurePatch counts the changed lines that a report knows, and names each changed source file that none does.
+func (m *merger) measurePatch(changes Changes) {
+	diffs := slices.Clone(changes.Diffs)
+	for _, file := range changes.Untracked {
+		diffs = append(diffs, git.FileDiff{New: file, Hunks: []git.Hunk{{NewStart: 1, NewCount: math.MaxInt32 - 1}}})
+	}
+	slices.SortFunc(diffs, func(a, b git.FileDiff) int { return strings.Compare(a.New, b.New) })
+	patch, byModule := &result.Patch{}, map[string]*result.Ratio{}
+	for _, diff := range diffs {
+		if !annotate.IsCode(diff.New) || !slices.ContainsFunc(diff.Hunks, func(h git.Hunk) bool { return h.NewCount > 0 }) {
+			continue
+		}
+		key, role := m.owner(diff.New)
+		mod := m.moduleOf(candidate{module: key})
+		lines, known := mod.files[diff.New]
+		switch {
+		case known && mod.status.Whole():
+			if byModule[mod.name()] == nil {
+				byModule[mod.name()] = &result.Ratio{}
+			}
+			byModule[mod.name()].Add(addChanged(patch, diff, lines))
+		case role == onJVM && mod.status.Whole():
+			patch.UnknownFiles = append(patch.UnknownFiles, diff.New)
+		case role != notProduction:
+			patch.UnmeasuredFiles = append(patch.UnmeasuredFiles, diff.New)
+		}
+	}
+	summary := &m.result.Coverage
+	summary.Patch = patch
+	for i := range summary.Modules {
+		summary.Modules[i].Patch = byModule[summary.Modules[i].Module]
+	}
+	if unknown := patch.UnknownFiles; len(unknown) > 0 {
+		m.result.Warn(result.CoverageFileUnknown, "No coverage report knows %s, among them %s. That is right for a file that is filtered out or has no executable line.",
+			result.Count(len(unknown), "changed source file"), strings.Join(unknown[:min(len(unknown), namedUnknownFiles)], ", "))
+	}
+}
+
+// addChanged joins missed lines into ranges. Only a covered or an unchanged line ends a range.
+func addChanged(patch *result.Patch, diff git.FileDiff, lines coverage.Lines) result.Ratio {
+	var tally coverage.Tally
+	for _, hunk := range diff.Hunks {
+		changed := lines.Between(hunk.NewStart, hunk.NewStart+hunk.NewCount-1)
+		tally.Add(changed)
+		for i, line := range changed {
+			switch number := int(line.Number); {
+			case line.Covered:
+			case i > 0 && !changed[i-1].Covered:
+				patch.Uncovered[len(patch.Uncovered)-1].EndLine = number
+			default:
+				patch.Uncovered = append(patch.Uncovered, result.Place{File: diff.New, Line: number, EndLine: number})
+			}
+		}
+	}
+	patch.CoveredLines += tally.Lines.Covered
+	patch.MissedLines += tally.Lines.Missed
+	return tally.Lines
+}
+
+// MapToHead adds each place's position in the pull request's head, given the diff from the tested commit to that head.
+func MapToHead(r *result.Result, diffs []git.FileDiff) {
+	byFile := map[string]git.FileDiff{}
+	for _, diff := range diffs {
+		byFile[diff.Old] = diff
+	}
+	for _, place := range r.Places() {
+		diff, differs := byFile[place.File]
+		if !differs || place.File == "" {
+			continue
+		}
+		head := result.Lines{}
+		if diff.New != "" {
+			head = result.Lines{File: diff.New, Line: diff.Follow(place.Line)}
+			if place.EndLine > 0 {
+				head.EndLine = diff.Follow(place.EndLine)
+			}
+		}
+		if head != place.AtHead() {
+			place.Head = &head
+		}
+	}
+}

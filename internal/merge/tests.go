@@ -1,0 +1,167 @@
+package merge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+const (
+	slowestKept = 10
+	// A quicker test is not worth anyone's attention.
+	slowSeconds = 1
+)
+
+// judgeTests fills in the counts, the modules and their failures.
+func (m *merger) judgeTests() {
+	var tested []*module
+	for _, mod := range m.sortedModules() {
+		slices.SortStableFunc(mod.legs, func(a, b *leg) int { return strings.Compare(a.name, b.name) })
+		for _, l := range mod.legs {
+			m.judge(l)
+		}
+		mod.legs = slices.DeleteFunc(mod.legs, func(l *leg) bool { return l.planned == nil && l.status == result.LegSkipped })
+		if len(mod.legs) > 0 {
+			tested = append(tested, mod)
+		}
+	}
+	failures := make([][]result.Failure, len(tested))
+	inParallel(len(tested), func() func(int) { return func(i int) { failures[i] = m.failuresOf(tested[i]) } })
+	for i, mod := range tested {
+		summary := result.Module{Name: mod.name(), Type: mod.Type, CoveragePlugin: mod.CoveragePlugin, Failures: failures[i]}
+		for _, l := range mod.legs {
+			summary.Tests += l.tests.Total
+			summary.Legs = append(summary.Legs, l.summary())
+			m.count(l)
+			m.noteFlakyAndSlow(mod, l)
+		}
+		m.result.Modules = append(m.result.Modules, summary)
+		m.reportFailed(mod, summary.Failures)
+	}
+	slices.SortFunc(m.result.Flaky, func(a, b result.Flaky) int {
+		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Test, b.Test))
+	})
+	m.requireTests()
+}
+
+func (m *merger) count(l *leg) {
+	m.result.Tests.Add(l.tests)
+	tasks := &m.result.Tasks
+	tasks.Total++
+	switch l.status {
+	case result.LegReused:
+		tasks.Reused++
+		tasks.Passed++
+	case result.LegPassed:
+		tasks.Passed++
+	case result.LegFailed:
+		tasks.Failed++
+	case result.LegSkipped:
+		tasks.Total--
+	case result.LegBlocked, result.LegMissing:
+	}
+}
+
+func (m *merger) testName(id caseID) string {
+	return m.Redactor.String(strings.TrimPrefix(strings.ReplaceAll(id.class, "$", ".")+"."+id.name, "."))
+}
+
+func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
+	r := m.result
+	for _, c := range l.cases {
+		if c.Status == junit.Flaky {
+			test := m.testName(idOf(c, l.name))
+			i := slices.IndexFunc(r.Flaky, func(f result.Flaky) bool { return f.Test == test && f.Module == mod.name() })
+			if i < 0 {
+				_, cause := m.describe(*c.Failure)
+				i, r.Flaky = len(r.Flaky), append(r.Flaky, result.Flaky{Module: mod.name(), Test: test, Cause: cause})
+			}
+			r.Flaky[i].Tasks = slices.Compact(append(r.Flaky[i].Tasks, l.name))
+		}
+		took := int64(c.Seconds*1000 + 0.5)
+		if c.Seconds < slowSeconds || len(r.Slowest) == slowestKept && took < r.Slowest[slowestKept-1].DurationMS {
+			continue
+		}
+		r.Slowest = append(r.Slowest, result.SlowTest{Module: mod.name(), Test: m.testName(idOf(c, l.name)), Task: l.name, DurationMS: took})
+		slices.SortFunc(r.Slowest, func(a, b result.SlowTest) int {
+			return cmp.Or(cmp.Compare(b.DurationMS, a.DurationMS), cmp.Compare(a.Module, b.Module), cmp.Compare(a.Test, b.Test), cmp.Compare(a.Task, b.Task))
+		})
+		seen := project.Set{}
+		r.Slowest = slices.DeleteFunc(r.Slowest, func(slow result.SlowTest) (drop bool) {
+			key := slow.Module + " " + slow.Test
+			drop, seen[key] = seen[key] || len(seen) >= slowestKept, true
+			return drop
+		})
+	}
+}
+
+func (m *merger) reportFailed(mod *module, failures []result.Failure) {
+	tests, targets := project.Set{}, project.Set{}
+	for _, failure := range failures {
+		tests[failure.Test] = true
+		for _, task := range failure.Tasks {
+			targets[task] = true
+		}
+	}
+	if len(tests) > 0 {
+		m.fail(&result.Problem{Code: result.ModuleFailed, Module: mod.name(),
+			Message: fmt.Sprintf("%s failed on %s", result.Count(len(tests), "test"), result.Count(len(targets), "target"))})
+	}
+	for _, l := range mod.legs {
+		if l.broke != "" {
+			m.fail(&result.Problem{Code: result.ModuleFailed, Module: mod.name(), Task: l.planned.Task,
+				Message: fmt.Sprintf("%s failed although no test did: %s", l.planned.Task, l.broke)})
+		}
+	}
+}
+
+// requireTests keeps a run without a single test from being green, unless that was expected.
+func (m *merger) requireTests() {
+	r := m.result
+	if r.Tests.Total > 0 || r.Tasks.Total > 0 || len(r.Errors) > 0 || m.Only != "" {
+		return
+	}
+	switch {
+	case m.Plan == nil && len(m.JUnit) == 0 && len(m.Coverage) > 0 && len(m.reports) > 0:
+		r.Warn(result.NoTestReports, "No JUnit report was found, so this result is about coverage only.")
+	case m.Plan == nil:
+		m.fail(result.Errorf(result.NoTestReports, "No JUnit report with a test was found under %s. Run the tests first, or name their reports with --junit.", m.Workspace.Dir))
+	case !m.Plan.Partial && !slices.ContainsFunc(r.Skipped, func(skip result.Skip) bool { return skip.Code == result.AllowedSkip }):
+		m.fail(result.Errorf(result.NoTestModules, "No planned task had a test to run. The skipped list gives the reason for each."))
+	}
+}
+
+// reportCompileFailures reports each diagnostic once, however many targets and shards met it.
+func (m *merger) reportCompileFailures() {
+	var all []result.CompileFailure
+	for _, shard := range m.shards {
+		all = append(all, shard.CompileFailures...)
+	}
+	slices.SortStableFunc(all, func(a, b result.CompileFailure) int { return strings.Compare(a.Task, b.Task) })
+	seen, byModule := map[result.Diagnostic]bool{}, map[string][]result.CompileFailure{}
+	for _, failure := range all {
+		failure.Diagnostics = slices.DeleteFunc(slices.Clone(failure.Diagnostics), func(d result.Diagnostic) (repeated bool) {
+			if d.Head = nil; d.Column > 0 {
+				d.Message = "" // each Kotlin backend can word one error in its own way
+			}
+			repeated, seen[d] = seen[d], true
+			return repeated
+		})
+		if module := project.ModuleOf(failure.Task); len(failure.Diagnostics) > 0 {
+			byModule[module] = append(byModule[module], failure)
+		}
+	}
+	for _, module := range project.KeysOf(byModule) {
+		failures, count := byModule[module], 0
+		for _, failure := range failures {
+			count += len(failure.Diagnostics)
+		}
+		m.fail(&result.Problem{Code: result.ModuleFailed, Module: project.Name(module), Task: failures[0].Task, CompileFailures: failures,
+			Message: fmt.Sprintf("%s failed with %s", failures[0].Task, result.Count(count, "error"))})
+	}
+}

@@ -1,0 +1,101 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
+)
+
+const redrawInterval = 250 * time.Millisecond
+
+// Progress writes a line for each leg that ends. On a terminal it also keeps a status line up to date.
+type Progress struct {
+	out   io.Writer
+	style Style
+	// width is 0 when the output is not a terminal.
+	width int
+
+	mu          sync.Mutex
+	phase       string
+	since       time.Time
+	running     []string
+	done, total int
+}
+
+// NewProgress returns a Progress for a terminal of the given width, or with 0, for a pipe.
+func NewProgress(out io.Writer, style Style, width int) *Progress {
+	return &Progress{out: out, style: style, width: width}
+}
+
+// Begin announces a phase with this many legs, and returns the function that ends it.
+func (p *Progress) Begin(phase string, legs int) (end func()) {
+	p.phase, p.since, p.running, p.done, p.total = phase, time.Now(), nil, 0, legs
+	if p.width == 0 {
+		fmt.Fprintln(p.out, phase)
+		return func() {}
+	}
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			p.update(func() {})
+			select {
+			case <-stop:
+				fmt.Fprint(p.out, "\r\x1b[K")
+				return
+			case <-time.After(redrawInterval):
+			}
+		}
+	}()
+	return func() { close(stop); <-stopped }
+}
+
+// Started notes that a leg's tests are running.
+func (p *Progress) Started(task string) {
+	p.update(func() { p.running = append(p.running, task) })
+}
+
+// Finished writes a leg's line.
+func (p *Progress) Finished(task string, outcome shardfile.Outcome, tests result.Tests, took time.Duration) {
+	verdict, detail := p.style.paint(green, "ok     "), count(tests.Total, "test")
+	switch {
+	case tests.Failed > 0:
+		verdict, detail = p.style.paint(red, "FAILED "), fmt.Sprintf("%d of %s", tests.Failed, detail)
+	case outcome == shardfile.Failed:
+		verdict = p.style.paint(red, "FAILED ")
+	case tests.Total == 0:
+		verdict = p.style.paint(yellow, "no test")
+	}
+	how := strings.ReplaceAll(string(outcome), "_", " ")
+	if outcome == shardfile.Executed || outcome == shardfile.Failed {
+		how = duration(took.Milliseconds())
+	}
+	p.update(func() {
+		p.done, p.running = min(p.total, p.done+1), slices.DeleteFunc(p.running, func(other string) bool { return other == task })
+		fmt.Fprintf(p.out, "%s %s  %s\n", verdict, oneLine(task), p.style.paint(dim, detail+", "+how))
+	})
+}
+
+// update makes a change with the status line out of the way.
+func (p *Progress) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.width == 0 {
+		change()
+		return
+	}
+	fmt.Fprint(p.out, "\r\x1b[K")
+	change()
+	status := fmt.Sprintf("%s (%s)", p.phase, time.Since(p.since).Truncate(time.Second))
+	if p.total > 0 {
+		status += fmt.Sprintf(" %d/%d %s", p.done, p.total, oneLine(strings.Join(p.running, " ")))
+	}
+	fmt.Fprint(p.out, annotate.Truncate(status, max(p.width-1, 10)))
+}
