@@ -1,0 +1,22 @@
+.PHONY: test quick lint e2e bench generate
+
+# Everything that CI runs. It installs what it needs.
+test: lint quick e2e
+
+# The everyday tier: needs only Go and git.
+quick:
+	go test ./...
+
+lint:
+	scripts/lint.sh
+
+# Real Gradle and act. To run some: make e2e RUN=TestShop
+e2e:
+	scripts/offline.sh go test -tags e2e -count=1 -timeout 30m -v -run '$(RUN)' ./e2e
+
+# To run some: make bench ONLY=merge
+bench:
+	scripts/offline.sh go run ./internal/bench $(ONLY)
+
+generate:
+	go generate ./...

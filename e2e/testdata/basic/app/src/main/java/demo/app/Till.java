@@ -1,0 +1,7 @@
+package demo.app;
+
+public class Till {
+    public int twice(int price) {
+        return demo.Sums.add(price, price);
+    }
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+)
+
+// The variables that action.yml sets beside the options' inputs.
+const (
+	CommandVar = options.InputPrefix + "COMMAND"
+	ScratchVar = options.InputPrefix + "SCRATCH"
+)
+
+// ActionMain is what action.yml starts. A composite action moves artifacts and caches only through
+// other actions, so it is started twice: with "prepare", to say what they should move, and then to work.
+func ActionMain(host Host) int {
+	env := proc.ParseEnv(host.Environ)
+	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(strings.TrimSpace(env[CommandVar]))}
+	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
+	if step.command == "" {
+		step.command, in.defaultTypes = "parallel", []string{"all"}
+	}
+	if slices.Equal(host.Args, []string{"prepare"}) {
+		if err := step.prepare(actions.New(host.Stdout, env)); err != nil {
+			fmt.Fprintln(host.Stderr, "kmp-test:", err)
+			return 3
+		}
+		return 0
+	}
+	for _, input := range options.UnusedInputs(in.command, env) {
+		in.warnings = append(in.warnings, *result.Errorf(result.InputUnused,
+			"The input %s does nothing for the command %s. docs/reference.md says which command takes it.", input, in.command))
+	}
+	in.env = env.With(step.defaults())
+	return in.run()
+}
+
+type actionStep struct {
+	env     proc.Env
+	host    project.Host
+	command string
+}
+
+func inputVar(flag string) string {
+	return options.InputPrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// given returns what the user set for an option, as an input or in the environment.
+func (s actionStep) given(flag string) string {
+	return strings.TrimSpace(cmp.Or(s.env[inputVar(flag)], s.env[strings.Replace(inputVar(flag), "INPUT_", "", 1)]))
+}
+
+// statePath is relative when the project's root is, because a cache entry's identity includes its path.
+func (s actionStep) statePath(names ...string) string {
+	return path.Join(filepath.ToSlash(s.given("project-root")), workspace.StateDirName, path.Join(names...))
+}
+
+func (s actionStep) historyDir() string { return s.statePath("history", s.suite()) }
+
+// suite has no dot, so that no suite's names start with another's.
+func (s actionStep) suite() string { return store.SafeName(cmp.Or(s.given("name"), "default")) }
+
+// defaults points the options that the user left empty at what the other steps of the action move.
+func (s actionStep) defaults() proc.Env {
+	scratch := s.env[ScratchVar]
+	if scratch == "" {
+		return nil
+	}
+	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir()}
+	plan, results := filepath.Join(scratch, "plan", planfile.Name), filepath.Join(scratch, "results")
+	_, noPlan := os.Stat(plan)
+	// A merge with neither is one of reports on disk.
+	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" || len(merge.FindShardFolders(results)) > 0 {
+		values["plan"], values["results"] = plan, results
+	}
+	env := proc.Env{}
+	for flag, value := range values {
+		if s.given(flag) == "" {
+			env[inputVar(flag)] = value
+		}
+	}
+	return env
+}
+
+// prepare sets the outputs that action.yml's other steps read. An empty one switches its step off.
+func (s actionStep) prepare(action *actions.Action) error {
+	scratch, err := os.MkdirTemp(s.env["RUNNER_TEMP"], "kmp-test-")
+	if err != nil {
+		return err
+	}
+	workflow, _ := action.Context() // the working step reports a broken event
+	workflow = cmp.Or(workflow, &actions.Context{})
+	outputs := s.artifacts(workflow)
+	outputs["scratch"], outputs["upload-path"] = scratch, cmp.Or(s.given("out"), filepath.Join(scratch, "out"))
+	s.addCaches(outputs, workflow, filepath.Base(scratch))
+	for _, name := range project.KeysOf(outputs) {
+		if err := action.SetOutput(name, outputs[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s actionStep) artifacts(workflow *actions.Context) map[string]string {
+	prefix, outputs := "kmp-test."+s.suite()+".", map[string]string{}
+	if s.given("plan") == "" && (s.command == "run" || s.command == "merge") {
+		outputs["download-plan"] = prefix + "plan"
+	}
+	switch s.command {
+	case "plan":
+		outputs["upload-evidence"] = prefix + "plan"
+	case "run":
+		// Each attempt keeps its own, since the merge compares them.
+		outputs["upload-evidence"] = fmt.Sprintf("%sshard.%s.%d", prefix, store.SafeName(s.given("shard")), workflow.Attempt)
+	case "merge", "parallel":
+		outputs["upload-result"] = prefix + "result." + store.SafeName(workflow.Job)
+	}
+	if s.given("results") == "" && s.command == "merge" {
+		outputs["download-shards"] = prefix + "shard.*"
+	}
+	if s.given("results") == "" && s.command == "publish" && workflow.Event.WorkflowRun != nil {
+		outputs["download-results"] = prefix + "result.*"
+	}
+	return outputs
+}
+
+// addCaches names three caches. An entry never changes, so each save gets a key of its own, and a restore takes the newest.
+func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Context, unique string) {
+	plans, concludes := s.command == "plan" || s.command == "parallel", s.command == "merge" || s.command == "parallel"
+	key := func(kind string) string {
+		return fmt.Sprintf("kmp-test.%s.%s.%s.%s.", kind, s.suite(), store.Hash(path.Clean(s.given("project-root")))[:8], s.host)
+	}
+	outputs["cache-suffix"] = fmt.Sprintf("%d.%d.%s", workflow.RunID, workflow.Attempt, unique)
+	if plans {
+		outputs["model-key"], outputs["model-path"] = key("model"), s.statePath(gradle.CacheDirName)
+	}
+	if s.given("history") != "" || !plans && !concludes {
+		return
+	}
+	outputs["shared-key"], outputs["shared-path"] = key("history"), path.Join(s.historyDir(), history.SharedDir)
+	part := "shared"
+	if !workflow.OnDefaultBranch() {
+		// A branch keeps its own green results. Its ref is in the key, so that it never gets its base branch's.
+		part = "branch"
+		outputs["branch-key"], outputs["branch-path"] = key("results")+store.Hash(workflow.Ref)[:8]+".", path.Join(s.historyDir(), history.BranchDir)
+	}
+	if concludes && workflow.EventName != "merge_group" {
+		outputs["save-key"], outputs["save-path"] = outputs[part+"-key"], outputs[part+"-path"]
+	}
+}

@@ -1,0 +1,112 @@
+package options
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// ConfigName is the config file in the build's folder.
+const ConfigName = ".kmp-test-runner.json"
+
+// Config is the config file.
+type Config struct {
+	Defaults map[string]configValue `json:"defaults"`
+	// AllowSkipped holds globs of the planned legs that the build may skip.
+	AllowSkipped configValue `json:"allowSkipped"`
+	// ModuleGates maps a glob of module names to gates that each of them must pass.
+	ModuleGates map[string]CoverageGates `json:"moduleGates"`
+}
+
+// configValue is any JSON value, as the text that a flag would take.
+type configValue string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *configValue) UnmarshalJSON(data []byte) error {
+	var text string
+	var items []string
+	switch {
+	case json.Unmarshal(data, &text) == nil:
+	case json.Unmarshal(data, &items) == nil:
+		text = strings.Join(items, "\n")
+	case data[0] == '[' || data[0] == '{':
+		return errors.New("a value must be a string, a number, true, false or a list of strings")
+	default:
+		text = string(data)
+	}
+	*v = configValue(text)
+	return nil
+}
+
+// Skippable lists the globs of allowSkipped.
+func (c Config) Skippable() []string { return names(string(c.AllowSkipped)) }
+
+func readConfig(path string) (Config, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		if errors.Is(err, os.ErrPermission) {
+			return Config{}, err
+		}
+		return Config{}, nil
+	}
+	invalid := func(format string, args ...any) error {
+		return result.Errorf(result.InvalidConfig, "%s: "+format, append([]any{path}, args...)...)
+	}
+	data, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
+	var file struct {
+		Schema string `json:"$schema"`
+		Config
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	var syntax *json.SyntaxError
+	switch err := decoder.Decode(&file); {
+	case err == io.EOF:
+	case errors.As(err, &syntax):
+		return Config{}, invalid("line %d: %v. JSON allows no comment and no trailing comma.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	case err != nil:
+		return Config{}, invalid("%s. The keys are defaults, allowSkipped and moduleGates; docs/reference.md describes them.", strings.TrimPrefix(err.Error(), "json: "))
+	case decoder.More():
+		return Config{}, invalid("there is more text after the closing brace. Remove it.")
+	}
+	var found []error
+	options, typed := All(), file.Defaults
+	file.Defaults = map[string]configValue{}
+	for _, key := range project.KeysOf(typed) {
+		i := slices.IndexFunc(options, func(o Option) bool { return plain(o.Flag) == plain(key) })
+		switch {
+		case i < 0:
+			found = append(found, invalid("defaults.%s is not an option.%s", key, suggest(key, configKeys(options))))
+		case options[i].ConfigKey == "":
+			found = append(found, invalid("defaults.%s cannot be set here, since a pull request can edit this file. Use the flag or the input.", key))
+		default:
+			file.Defaults[options[i].ConfigKey] = typed[key]
+		}
+	}
+	return file.Config, errors.Join(found...)
+}
+
+// plain makes minLineCoverage, min-line-coverage and MIN_LINE_COVERAGE the same.
+func plain(key string) string {
+	return strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(key))
+}
+
+func configKeys(options []Option) []string {
+	var keys []string
+	for _, option := range options {
+		if option.ConfigKey != "" {
+			keys = append(keys, option.ConfigKey)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,134 @@
+// Package options owns the one definition of every option. Each field yields a flag, an action
+// input, a KMP_TEST_ variable and a config key, and action.yml and the reference are generated from it.
+//
+// Two tags are our own. sources narrows where else than a flag a value may come from: what names a
+// program, a runner or a place on disk never comes from the repository's config, which a pull
+// request can edit. action-default is the input's default in action.yml.
+package options
+
+// Options holds every group. A command parses only its own.
+type Options struct {
+	Command string
+	Common
+	Gradle
+	Selection
+	Sharding
+	Comparison
+	PlanFile
+	Shard
+	Results
+	Reports
+	Gates
+	DryRun
+	Config
+}
+
+// Common is for every command.
+type Common struct {
+	ProjectRoot string `default:"." placeholder:"DIR" sources:"input,env" help:"Folder of the Gradle build."`
+	JSON        bool   `name:"json" sources:"input,env" help:"Print the envelope as one line of JSON, and nothing else, on standard output."`
+	Verbosity   Word   `default:"summary" placeholder:"LEVEL" help:"How much is printed: none, summary or full."`
+	Name        string `placeholder:"NAME" sources:"input,env" help:"Tells this suite's comment, check run, artifacts and history from another's. Give every job of a suite the same."`
+	Out         string `placeholder:"DIR" sources:"input,env" help:"Folder for the plan, the shard folder or the envelope. By default it is in .kmp-test-runner."`
+	History     string `placeholder:"DIR" sources:"input,env" help:"Folder that keeps the default branch's figures, task times and green results. Left empty, the action keeps one in the Actions cache."`
+	Redact      List   `placeholder:"NAME" help:"More environment variables whose values are masked in all that is stored or posted."`
+	GitHubToken string `name:"github-token" placeholder:"TOKEN" sources:"input,env" action-default:"${{ github.token }}" help:"Token for the check run, the comment and fetching the base. The command line falls back to GITHUB_TOKEN."`
+}
+
+// Gradle is how Gradle is launched.
+type Gradle struct {
+	GradleCommand Words `placeholder:"COMMAND" sources:"input,env" help:"What starts Gradle, in place of the build's wrapper."`
+	GradleArgs    Words `placeholder:"ARGS" sources:"input,env" help:"More arguments for every Gradle launch, quoted as in a shell."`
+	Timeout       int   `placeholder:"SECONDS" help:"Stop Gradle after this long, and keep the results so far. By default there is no limit."`
+}
+
+// Selection is which legs run.
+type Selection struct {
+	TestType      List  `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
+	ExcludeTask   List  `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
+	Scope         Word  `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
+	IgnoreChanges Paths `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
+	Reuse         bool  `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
+	CoverageTool  Word  `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
+	NoCache       bool  `help:"Ask Gradle for the model, even if the cached one looks current."`
+}
+
+// Sharding is how legs are split.
+type Sharding struct {
+	Shards    Shards `default:"auto" placeholder:"N" help:"auto for the cheapest plan that finishes close to the earliest, or a number for the earliest finish with at most that many."`
+	MaxShards int    `default:"8" placeholder:"N" help:"Most shards that auto may use."`
+	Runner    List   `placeholder:"KIND=LABEL" sources:"input,env" help:"Runner label for linux, macos, macos-x64 or windows."`
+}
+
+// Comparison is what changes are measured against.
+type Comparison struct {
+	Base string `placeholder:"REF" sources:"input,env" help:"Branch or commit that changes are measured against. By default the pull request's base, or else the default branch."`
+}
+
+// PlanFile names a plan.
+type PlanFile struct {
+	Plan string `placeholder:"FILE" sources:"input,env" help:"The plan.json to follow. Left empty, the action downloads the plan job's."`
+}
+
+// Shard names a shard.
+type Shard struct {
+	ShardID string `name:"shard" placeholder:"ID" sources:"input,env" help:"Id of the shard to run, from the matrix."`
+}
+
+// Results names downloaded results.
+type Results struct {
+	ResultsDir string `name:"results" placeholder:"DIR" sources:"input,env" help:"Folder to search for shard folders, or for publish, envelopes. Left empty, the action downloads them."`
+}
+
+// Reports names reports on disk.
+type Reports struct {
+	JUnit    Paths `name:"junit" placeholder:"GLOB" sources:"input,env" help:"JUnit XML to merge. Without a plan, the default is Gradle's usual folders."`
+	Coverage Paths `placeholder:"GLOB" sources:"input,env" help:"Kover or JaCoCo XML to merge. Without a plan, the default is Gradle's usual folders."`
+}
+
+// CoverageGates can be set for the whole project, and in the config for each module.
+type CoverageGates struct {
+	MinLineCoverage   Percent `json:"minLineCoverage" placeholder:"PERCENT" help:"Fail when fewer of the lines are covered."`
+	MinBranchCoverage Percent `json:"minBranchCoverage" placeholder:"PERCENT" help:"Fail when fewer of the branches are known to be covered."`
+	MinPatchCoverage  Percent `json:"minPatchCoverage" placeholder:"PERCENT" help:"Fail when fewer of the changed lines are covered."`
+	MaxCoverageDrop   Percent `json:"maxCoverageDrop" placeholder:"POINTS" help:"Fail when line coverage falls by more against the default branch."`
+	MinMissedLines    int     `json:"minMissedLines" placeholder:"N" help:"Fail when more lines than this are not covered. 0 is off."`
+}
+
+// Gates is what fails a run whose tests passed.
+type Gates struct {
+	CoverageGates
+	FailOnFlaky bool `help:"Fail when a test passed only on a retry."`
+}
+
+// DryRun stops before any test.
+type DryRun struct {
+	PlanOnly bool `name:"dry-run" sources:"input,env" help:"Print the plan, and run nothing."`
+}
+
+// Command is a subcommand.
+type Command struct {
+	Name, Help string
+	groups     func(*Options) []any
+}
+
+// Commands lists the subcommands.
+func Commands() []Command {
+	return []Command{
+		{"parallel", "Plan, run and merge on this machine.", func(o *Options) []any {
+			return []any{&o.Selection, &o.Comparison, &o.Gates, &o.Gradle, &o.DryRun}
+		}},
+		{"plan", "Split the test legs into shards, and write plan.json.", func(o *Options) []any {
+			return []any{&o.Selection, &o.Comparison, &o.Sharding, &o.Gradle, &o.DryRun}
+		}},
+		{"run", "Run one shard of a plan, and write its folder.", func(o *Options) []any {
+			return []any{&o.PlanFile, &o.Shard, &o.Gradle}
+		}},
+		{"merge", "Join shard folders, or reports on disk, apply the gates, and in a workflow, publish.", func(o *Options) []any {
+			return []any{&o.PlanFile, &o.Results, &o.Reports, &o.Comparison, &o.Gates}
+		}},
+		{"publish", "Post an earlier merge's result from a workflow_run job, for pull requests from forks.", func(o *Options) []any {
+			return []any{&o.Results}
+		}},
+	}
+}

@@ -1,0 +1,140 @@
+package options
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/alecthomas/kong"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// SplitCommand takes the command out of the arguments. It may follow flags.
+func SplitCommand(args []string) (name string, flags []string) {
+	i := slices.IndexFunc(args, func(arg string) bool { _, found := commandNamed(arg); return found })
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		i = 0
+	}
+	if i < 0 {
+		return "", args
+	}
+	return args[i], slices.Delete(slices.Clone(args), i, i+1)
+}
+
+// Parse reads a command's options. A flag beats an action input, which beats the environment, which
+// beats the config. Relative paths start from dir. The options are usable for reporting also with an error.
+func Parse(name string, flags []string, env map[string]string, dir string) (*Options, error) {
+	command, found := commandNamed(name)
+	fallback := &Options{Command: name, Common: Common{ProjectRoot: dir, Verbosity: "summary"}}
+	fallback.JSON = slices.Contains(flags, "--json") || slices.Contains(flags, "--json=true") || strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
+	if !found {
+		var names []string
+		for _, known := range Commands() {
+			names = append(names, known.Name)
+		}
+		return fallback, result.Errorf(result.UnknownFlag, "%q is not a command.%s The commands are %s.", name, suggest(name, names), strings.Join(names, ", "))
+	}
+	// The config's place is itself an option, so there are two passes.
+	o, err := command.parse(flags, env, nil)
+	if err != nil {
+		return fallback, err
+	}
+	o.absolute(dir)
+	config, err := readConfig(filepath.Join(o.ProjectRoot, ConfigName))
+	if err != nil {
+		return o, err
+	}
+	if len(config.Defaults) > 0 {
+		configured, err := command.parse(flags, env, config.Defaults)
+		if err != nil {
+			return o, err
+		}
+		o = configured
+		o.absolute(dir)
+	}
+	o.Config = config
+	return o, o.validate()
+}
+
+var namedFlag = regexp.MustCompile(`--[\w-]+`)
+
+func (c Command) parse(flags []string, env map[string]string, defaults map[string]configValue) (*Options, error) {
+	o := &Options{Command: c.Name}
+	sources := map[string]string{}
+	resolve := kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+		option := describe(flag)
+		for _, source := range [][2]string{
+			{env[option.InputVar], "the input " + option.Flag},
+			{env[option.EnvVar], option.EnvVar},
+			{string(defaults[option.ConfigKey]), "defaults." + option.ConfigKey + " in " + ConfigName},
+		} {
+			// An input that the workflow leaves out arrives empty.
+			if value := strings.TrimSpace(source[0]); value != "" {
+				sources["--"+option.Flag] = source[1]
+				return value, nil
+			}
+		}
+		return nil, nil //nolint:nilnil // kong's way to say "no value"
+	})
+	_, err := c.parser(o, io.Discard, kong.Resolvers(resolve)).Parse(flags)
+	if err == nil {
+		return o, nil
+	}
+	problem := &result.Problem{Code: result.InvalidFlagValue, Flag: namedFlag.FindString(err.Error()), Message: err.Error()}
+	if strings.HasPrefix(problem.Message, "unknown flag") || strings.HasPrefix(problem.Message, "unexpected argument") {
+		problem.Code = result.UnknownFlag
+	}
+	if source := sources[problem.Flag]; source != "" {
+		problem.Message += " (from " + source + ")"
+	}
+	problem.Message = strings.TrimSuffix(problem.Message, "?") + ". See kmp-test " + c.Name + " --help."
+	return nil, problem
+}
+
+func (o *Options) absolute(dir string) {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+}
+
+// UnusedInputs lists the action inputs that are set and mean nothing to a command.
+func UnusedInputs(command string, env map[string]string) []string {
+	var unused []string
+	for _, option := range All() {
+		if strings.TrimSpace(env[option.InputVar]) != "" && !slices.Contains(option.Commands, command) {
+			unused = append(unused, option.Flag)
+		}
+	}
+	return unused
+}
+
+// suggest returns a sentence, with a space before it, when a known word is close.
+func suggest(word string, known []string) string {
+	distance := func(other string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(other))
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if word == "" || distance(nearest) > max(2, len(word)/3) {
+		return ""
+	}
+	return " Did you mean " + nearest + "?"
+}
+
+// problems collects what is wrong, so that it is all reported at once.
+type problems []error
+
+func (p *problems) add(flag, format string, args ...any) {
+	problem := result.Errorf(result.InvalidFlagValue, flag+": "+format, args...)
+	problem.Flag = flag
+	*p = append(*p, problem)
+}
+
+func (p problems) join() error { return errors.Join(p...) }

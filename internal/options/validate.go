@@ -1,0 +1,92 @@
+package options
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+)
+
+func (o *Options) validate() error {
+	var found problems
+	found.oneOf("--verbosity", string(o.Verbosity), "none", "summary", "full")
+	if o.Command == "plan" || o.Command == "parallel" {
+		o.validateSelection(&found)
+	}
+	if o.Command == "plan" && (o.MaxShards < 1 || o.MaxShards > MaxMatrixJobs) {
+		found.add("--max-shards", "%d is not a number from 1 to %d.", o.MaxShards, MaxMatrixJobs)
+	}
+	for _, entry := range o.Runner {
+		kind, label, _ := strings.Cut(entry, "=")
+		if label == "" {
+			found.add("--runner", "%q is not KIND=LABEL, such as macos=macos-15.", entry)
+		} else {
+			found.oneOf("--runner", runnerKind(kind), string(project.Linux), string(project.MacOS), string(project.MacOSX64), string(project.Windows))
+		}
+	}
+	if o.Command == "run" && o.ShardID == "" {
+		found.add("--shard", "it is missing. Pass a shard's id from the plan; in a workflow, that is matrix.id.")
+	}
+	if o.Timeout < 0 {
+		found.add("--timeout", "%d is negative.", o.Timeout)
+	}
+	if o.MinMissedLines < 0 {
+		found.add("--min-missed-lines", "%d is negative.", o.MinMissedLines)
+	}
+	if strings.HasPrefix(o.Base, "-") || strings.ContainsAny(o.Base, ": \n") {
+		found.add("--base", "%q is not a branch or a commit.", o.Base)
+	}
+	found.globs("--junit", o.JUnit)
+	found.globs("--coverage", o.Coverage)
+	return found.join()
+}
+
+func (o *Options) validateSelection(found *problems) {
+	found.oneOf("--scope", string(o.Scope), "all", "changed")
+	found.oneOf("--coverage-tool", string(o.CoverageTool), "auto", "kover", "jacoco", "none")
+	found.globs("--exclude-task", o.ExcludeTask)
+	found.globs("--ignore-changes", o.IgnoreChanges)
+	types := []string{"jvm", "common", "desktop", "androidUnit", "js", "wasm", "linux", "windows", "macos", "ios", "tvos", "watchos", "all"}
+	for i, typed := range o.TestType {
+		switch known := found.oneOf("--test-type", typed, types...); known {
+		case "common", "desktop":
+			o.TestType[i] = "jvm"
+		default:
+			o.TestType[i] = known
+		}
+	}
+	if o.Reuse && o.History == "" {
+		found.add("--reuse", "earlier results are kept in a history. Name its folder with --history.")
+	}
+}
+
+// oneOf returns the allowed word that value is, in any letter case.
+func (p *problems) oneOf(flag, value string, allowed ...string) string {
+	if i := slices.IndexFunc(allowed, func(word string) bool { return strings.EqualFold(word, value) }); i >= 0 {
+		return allowed[i]
+	}
+	p.add(flag, "%q is not one of %s.%s", value, strings.Join(allowed, ", "), suggest(value, allowed))
+	return value
+}
+
+func (p *problems) globs(flag string, globs []string) {
+	for _, glob := range globs {
+		if !doublestar.ValidatePathPattern(glob) {
+			p.add(flag, "%q is not a glob. Close its brackets and braces.", glob)
+		}
+	}
+}
+
+func runnerKind(typed string) string { return strings.TrimSuffix(strings.ToLower(typed), "-arm64") }
+
+// Runners returns the runner labels by kind.
+func (s Sharding) Runners() map[project.Host]string {
+	labels := map[project.Host]string{}
+	for _, entry := range s.Runner {
+		kind, label, _ := strings.Cut(entry, "=")
+		labels[project.Host(runnerKind(kind))] = label
+	}
+	return labels
+}

@@ -1,0 +1,107 @@
+package options
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/mattn/go-shellwords"
+)
+
+// Word is one of a few words, in any letter case.
+type Word string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (w *Word) UnmarshalText(text []byte) error {
+	*w = Word(strings.ToLower(strings.TrimSpace(string(text))))
+	return nil
+}
+
+// List is names, parted by commas, spaces or lines. A repeated flag adds to it.
+type List []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *List) UnmarshalText(text []byte) error {
+	*l = append(*l, names(string(text))...)
+	return nil
+}
+
+func names(text string) []string { return split(text, unicode.IsSpace) }
+
+// Paths is globs, which may hold spaces, parted by commas or lines.
+type Paths []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Paths) UnmarshalText(text []byte) error {
+	*p = append(*p, split(string(text), func(r rune) bool { return r == '\n' })...)
+	return nil
+}
+
+// split leaves the commas of a glob's braces alone, and drops the dashes and quotes of a YAML list pasted into a text block.
+func split(text string, parts func(rune) bool) []string {
+	depth := 0
+	var items []string
+	for _, item := range strings.FieldsFunc(text, func(r rune) bool {
+		depth = max(0, depth+strings.Count(string(r), "{")-strings.Count(string(r), "}"))
+		return depth == 0 && (r == ',' || parts(r))
+	}) {
+		if item = strings.Trim(strings.TrimPrefix(strings.TrimSpace(item)+" ", "- "), " \"'"); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Words is arguments, quoted as in a shell. Nothing in them is expanded, and a backslash is itself, as Windows paths need.
+type Words []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (w *Words) UnmarshalText(text []byte) error {
+	const backslash = "\uE000" // hides it from the parser
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(strings.ReplaceAll(string(text), `\`, backslash))
+	if err != nil || parser.Position >= 0 {
+		return fmt.Errorf("cannot be split into words: close its quotes, and quote any of ; & | < > ( )")
+	}
+	for _, word := range words {
+		*w = append(*w, strings.ReplaceAll(word, backslash, `\`))
+	}
+	return nil
+}
+
+// Percent is a number from 0 to 100, with or without its sign. Value is nil when it is not set.
+type Percent struct{ Value *float64 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Percent) UnmarshalText(text []byte) error {
+	digits := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(string(text)), "%"))
+	value, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	if inRange := value >= 0 && value <= 100; err != nil || !inRange {
+		return fmt.Errorf("%q is not a number from 0 to 100", text)
+	}
+	p.Value = &value
+	return nil
+}
+
+// UnmarshalJSON takes a number or a string.
+func (p *Percent) UnmarshalJSON(data []byte) error {
+	return p.UnmarshalText([]byte(strings.Trim(string(data), `"`)))
+}
+
+// MaxMatrixJobs is GitHub's limit on a matrix.
+const MaxMatrixJobs = 256
+
+// Shards is a number of shards, or 0 for auto.
+type Shards int
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Shards) UnmarshalText(text []byte) error {
+	word := strings.TrimSpace(string(text))
+	n, err := strconv.Atoi(word)
+	if !strings.EqualFold(word, "auto") && (err != nil || n < 1 || n > MaxMatrixJobs) {
+		return fmt.Errorf("%q is neither auto nor a number from 1 to %d", text, MaxMatrixJobs)
+	}
+	*s = Shards(n)
+	return nil
+}

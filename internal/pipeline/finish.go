@@ -1,0 +1,135 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/publish"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// These outputs tell action.yml that there is something new to put in the Actions cache.
+const (
+	ModelSavedOutput   = "model-saved"
+	HistorySavedOutput = "history-saved"
+)
+
+// Output is a step output.
+type Output struct{ Name, Help string }
+
+// Outputs lists the action's outputs. A figure that is not known is empty.
+func Outputs() []Output {
+	return []Output{
+		{"matrix", "plan: the value for strategy.matrix. Each entry has id and runner."},
+		{"has-shards", "plan: true, or false when nothing needs to run."},
+		{"status", "The verdict, such as ok, tests-failed or incomplete."},
+		{"tests-total", "Test cases, counted once per target."},
+		{"tests-failed", "Test cases that failed."},
+		{"line-coverage", "Percent of lines covered. Empty when unknown or partial."},
+		{"patch-coverage", "Percent of changed lines covered. Empty when unknown, or when no coverable line changed."},
+		{"envelope-path", "The file that holds the full JSON envelope."},
+	}
+}
+
+func (p *Pipeline) publisher() publish.Publisher {
+	return publish.Publisher{Action: p.action, Context: p.workflow, Token: p.Token, Name: p.Name}
+}
+
+// Finish picks the verdict and hands the result to every sink. A sink that fails adds a warning, and nothing more.
+func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
+	r := p.Result
+	if ctx.Err() != nil && !slices.ContainsFunc(r.Errors, func(e result.Problem) bool { return e.Code == result.RunCancelled }) {
+		r.Fail(context.Cause(ctx))
+	}
+	r.Warnings = append(r.Warnings, p.history.Warnings...)
+	for _, problems := range [][]result.Problem{r.Errors, r.Warnings} {
+		for i := range problems {
+			problems[i].Message = p.redactor.String(problems[i].Message)
+		}
+	}
+	r.Decide()
+	if p.workflow != nil {
+		p.show(ctx)
+	}
+	r.DurationMS = p.Now().Sub(started).Milliseconds()
+	if err := p.writeEnvelope(); err != nil {
+		r.EnvelopePath = ""
+		r.Warn(result.PublishFailed, "The envelope was not saved: %v. Name a writable folder with --out.", err)
+	}
+	if err := p.setOutputs(); err != nil && r.Subcommand == "plan" {
+		r.Fail(err) // without the matrix, nothing would run
+		r.Decide()
+	} else if err != nil {
+		r.Warn(result.PublishFailed, "The step's outputs were not set: %v.", err)
+	}
+}
+
+func (p *Pipeline) show(ctx context.Context) {
+	r, workflow := p.Result, p.workflow
+	if p.final && p.workspace != nil {
+		r.Origin = &result.Origin{
+			Repository: workflow.Repository, Job: workflow.Job, RunID: workflow.RunID, Attempt: workflow.Attempt, Commit: workflow.SHA, HeadSHA: workflow.HeadSHA(),
+		}
+		if pull := workflow.Event.PullRequest; pull != nil {
+			r.Origin.PullRequest = pull.Number
+		}
+		if p.workspace.Git != nil {
+			r.Origin.Commit = cmp.Or(p.workspace.Git.Commit(ctx, "HEAD"), workflow.SHA)
+		}
+		// A cancelled step has seconds left, and a newer run is usually the cause.
+		if ctx.Err() == nil {
+			p.mapToHead(ctx)
+			r.Warnings = append(r.Warnings, p.publisher().Post(ctx, r, workflow.Workflow)...)
+		}
+	}
+	if r.Subcommand != "run" {
+		if err := p.publisher().Summarise(r); err != nil {
+			r.Warn(result.PublishFailed, "The job summary was not written: %v.", err)
+		}
+	}
+}
+
+func (p *Pipeline) writeEnvelope() error {
+	if p.workspace == nil || p.Result.Subcommand == "publish" {
+		return nil
+	}
+	err := store.MakeDir(cmp.Or(p.envelopeDir, p.workspace.StatePath()))
+	if p.envelopeDir == "" {
+		p.envelopeDir, err = p.workspace.StatePath(), p.workspace.MakeStateDir()
+	}
+	p.Result.EnvelopePath = filepath.Join(p.envelopeDir, envelope.FileName)
+	return cmp.Or(err, store.Write(p.Result.EnvelopePath, envelope.Encode(p.Result, envelope.Full)))
+}
+
+func (p *Pipeline) setOutputs() error {
+	r := p.Result
+	percent := func(ratio result.Ratio) string {
+		if share := ratio.Percent(); share != nil {
+			return strconv.FormatFloat(*share, 'f', -1, 64)
+		}
+		return ""
+	}
+	p.outputs["status"], p.outputs["envelope-path"] = string(r.Status), r.EnvelopePath
+	if r.Subcommand != "plan" && r.Subcommand != "publish" {
+		p.outputs["tests-total"], p.outputs["tests-failed"] = strconv.Itoa(r.Tests.Total), strconv.Itoa(r.Tests.Failed)
+		p.outputs["line-coverage"], p.outputs["patch-coverage"] = "", ""
+	}
+	if r.Coverage.TotalLines != nil && !r.Coverage.Partial {
+		p.outputs["line-coverage"] = percent(r.Coverage.Lines())
+	}
+	if r.Coverage.Patch != nil {
+		p.outputs["patch-coverage"] = percent(r.Coverage.Patch.Lines())
+	}
+	var failures []error
+	for _, name := range project.KeysOf(p.outputs) {
+		failures = append(failures, p.action.SetOutput(name, p.outputs[name]))
+	}
+	return cmp.Or(failures...)
+}

@@ -1,0 +1,73 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/gate"
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+func (p *Pipeline) mergeResults(ctx context.Context) error {
+	p.final, p.envelopeDir = true, p.Out
+	if p.PlanFile == "" && p.Results != "" {
+		return result.Errorf(result.PlanMissing, "There are shard results and no plan, so nothing can say whether they are complete. Pass --plan; in a workflow, see why the plan job failed.")
+	}
+	var made *planfile.Plan
+	if p.PlanFile != "" {
+		var err error
+		if made, err = planfile.Read(p.PlanFile); err != nil {
+			return err
+		}
+	}
+	p.conclude(ctx, made, cmp.Or(p.Results, p.workspace.StatePath(resultsDirName)))
+	return nil
+}
+
+// conclude merges, applies the gates, and leaves what the next run can use.
+func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results string) {
+	r, baseline := p.Result, p.history.Baseline()
+	needBase := p.Base != "" || p.Gates.NeedBase()
+	var baseErr error
+	lessons := merge.Merge(merge.Request{
+		Workspace: p.workspace, Plan: made, Results: results, JUnit: p.JUnit, Coverage: p.Coverage,
+		AllowSkipped: p.Selection.AllowSkipped, Baseline: baseline, Redactor: p.redactor,
+		Changes: func() (changes *merge.Changes) {
+			changes, baseErr = p.changedLines(ctx, needBase)
+			return changes
+		},
+	}, r)
+	switch {
+	case baseErr == nil || ctx.Err() != nil:
+	case needBase:
+		r.Fail(baseErr)
+	default:
+		r.Warn(result.BaseUnavailable, "Coverage of the changed lines was not measured. %v", baseErr)
+	}
+	if made != nil && len(made.Errors) > 0 {
+		return
+	}
+	var before map[string]result.Ratio
+	if baseline != nil {
+		before = baseline.Lines
+	}
+	gate.Apply(r, p.Gates, before)
+	if p.FailOnFlaky && r.Tests.Flaky > 0 {
+		r.Fail(result.Errorf(result.FlakyTests, "%s passed only on a retry, and --fail-on-flaky is set.", result.Count(r.Tests.Flaky, "test")))
+	}
+	if p.history.Dir == "" || ctx.Err() != nil {
+		return
+	}
+	onDefault := p.onDefaultBranch(ctx)
+	p.history.SaveTimings(lessons.Timings)
+	p.history.SaveResults(lessons.Results, onDefault)
+	if r.Decide(); onDefault && r.ExitCode <= 1 {
+		p.history.SaveBaseline(r)
+	}
+	part := map[bool]string{true: history.SharedDir, false: history.BranchDir}[onDefault]
+	p.outputs[HistorySavedOutput] = strconv.FormatBool(p.history.Wrote(part))
+}

@@ -1,0 +1,149 @@
+// Package pipeline strings the steps together, once, for every command.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/gate"
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/redact"
+	"github.com/kmp-test-action/kmp-test-action/internal/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+)
+
+// Settings is what the user asked for. Its paths are absolute, or empty for the default.
+type Settings struct {
+	ProjectRoot, Name, Out, History string
+	Token                           string
+	Redact                          []string
+
+	GradleCommand, GradleArgs []string
+	Timeout                   time.Duration
+	FreshModel                bool
+
+	// Selection holds the user's part of what to plan. The pipeline adds the rest.
+	Selection   plan.Request
+	OnlyChanged bool
+	Base        string
+	DryRun      bool
+
+	PlanFile, Shard, Results string
+	JUnit, Coverage          []string
+	Gates                    gate.Gates
+	FailOnFlaky              bool
+}
+
+// World is what a pipeline may touch besides files.
+type World struct {
+	// Env is what Gradle and git get.
+	Env      proc.Env
+	Host     project.Host
+	Now      func() time.Time
+	Progress *render.Progress
+	// Commands gets the workflow commands.
+	Commands io.Writer
+}
+
+// Pipeline carries out one command, and fills in its result.
+type Pipeline struct {
+	Settings
+	World
+	Result *result.Result
+
+	action *actions.Action
+	// workflow is nil outside GitHub Actions.
+	workflow  *actions.Context
+	workspace *workspace.Workspace
+	build     gradle.Build
+	history   *history.Store
+	redactor  redact.Redactor
+	lock      *flock.Flock
+	base      *resolvedBase
+	outputs   map[string]string
+	// envelopeDir is where the full envelope goes.
+	envelopeDir string
+	// final is set by the commands whose result is a whole run's, and so is published.
+	final bool
+}
+
+// New returns a pipeline that is ready for Finish, whatever else fails.
+func New(settings Settings, world World, into *result.Result) *Pipeline {
+	return &Pipeline{
+		Settings: settings, World: world, Result: into, outputs: map[string]string{},
+		action:   actions.New(world.Commands, world.Env),
+		history:  &history.Store{Dir: settings.History},
+		redactor: redact.New(world.Env, settings.Redact, settings.Token),
+	}
+}
+
+// Do carries out the result's subcommand.
+func (p *Pipeline) Do(ctx context.Context) error {
+	var err error
+	if p.workflow, err = p.action.Context(); err != nil {
+		return err
+	}
+	// A cancelled run still lists the sources, to report what it has.
+	if p.workspace, err = workspace.Open(context.WithoutCancel(ctx), p.ProjectRoot, p.Env); err != nil {
+		return err
+	}
+	if p.workspace.Git != nil && p.workflow != nil {
+		p.workspace.Git.Server, p.workspace.Git.Token = p.workflow.ServerURL, p.Token
+	}
+	p.build = gradle.Build{Workspace: p.workspace, Command: p.GradleCommand, Args: p.GradleArgs, Env: p.Env, Host: p.Host, Redactor: p.redactor}
+	defer func() {
+		if p.lock != nil {
+			_ = p.lock.Close() // the lock ends with the process anyway
+		}
+	}()
+	switch p.Result.Subcommand {
+	case "plan":
+		return p.plan(ctx)
+	case "run":
+		return p.runShard(ctx)
+	case "merge":
+		return p.mergeResults(ctx)
+	case "publish":
+		return p.publisher().Relay(ctx, cmp.Or(p.Results, p.workspace.StatePath()), p.Result)
+	default:
+		return p.parallel(ctx)
+	}
+}
+
+// lockProject keeps two runs from writing the same build folders. The operating system frees the lock if the process dies.
+func (p *Pipeline) lockProject() error {
+	if p.lock != nil {
+		return nil
+	}
+	if err := p.workspace.MakeStateDir(); err != nil {
+		return err
+	}
+	lock := flock.New(p.workspace.StatePath("lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return err
+	}
+	if !locked {
+		return result.Errorf(result.LockHeld, "Another kmp-test is running Gradle in %s. Wait for it, or use a second checkout.", p.workspace.Dir)
+	}
+	p.lock = lock
+	return nil
+}
+
+func (p *Pipeline) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if p.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, p.Timeout,
+		result.Errorf(result.GradleTimeout, "Gradle was stopped after %s. Look for a test that hangs, or raise --timeout.", p.Timeout))
+}

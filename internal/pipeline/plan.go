@@ -1,0 +1,140 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/impact"
+	"github.com/kmp-test-action/kmp-test-action/internal/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// plan writes the plan also when planning fails, so that the merge job can publish why.
+func (p *Pipeline) plan(ctx context.Context) error {
+	ctx, cancel := p.withTimeout(ctx)
+	defer cancel()
+	made, _, _, err := p.makePlan(ctx, false)
+	p.showPlan(made)
+	matrix, _ := json.Marshal(made.Matrix(plan.Label(project.Linux, p.Selection.Runners))) // strings always have a JSON form
+	p.outputs["matrix"], p.outputs["has-shards"] = string(matrix), strconv.FormatBool(len(made.Shards) > 0)
+	if p.DryRun {
+		return err
+	}
+	dir := cmp.Or(p.Out, p.workspace.StatePath())
+	return errors.Join(err, store.MakeDir(dir), store.WriteJSON(filepath.Join(dir, planfile.Name), made))
+}
+
+func (p *Pipeline) showPlan(made *planfile.Plan) {
+	r := p.Result
+	r.DryRun, r.Plan, r.Skipped, r.Warnings = p.DryRun, made.Summary(), made.Skipped, append(r.Warnings, made.Warnings...)
+	for _, leg := range made.Legs {
+		r.Tasks.Total++
+		if leg.Reused != nil {
+			r.Tasks.Reused++
+		}
+	}
+}
+
+// makePlan always returns a sealed plan. With an error, it has no shard and holds that error.
+func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Plan, model *project.Model, cached bool, err error) {
+	made = &planfile.Plan{}
+	defer func() {
+		if err != nil {
+			made.Legs, made.Shards, made.Errors = nil, nil, result.Problems(err)
+		}
+		made.Seal()
+	}()
+	request := p.Selection
+	request.Workspace, request.Local, request.History = p.workspace, local, p.history
+	// What is merged or is about to be must be tested in full, whatever a pull request's cache says.
+	if p.workflow != nil && (p.workflow.OnDefaultBranch() || p.workflow.EventName == "merge_group") {
+		request.Reuse = false
+	}
+	if err = p.build.Check(); err != nil {
+		return made, nil, false, err
+	}
+	if request.Change, err = p.change(ctx); err != nil {
+		return made, nil, false, err
+	}
+	var warning *result.Problem
+	withClasspaths := request.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
+	if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
+		return made, nil, false, err
+	}
+	if p.workspace.Git != nil {
+		request.Commit = p.workspace.Git.Commit(ctx, "HEAD")
+	}
+	request.Settings, request.OwnPaths = store.Hash(p.Result.Version, p.build.Surroundings()), p.ownPaths()
+	if request.Ignore == nil {
+		request.Ignore = impact.DefaultIgnore()
+	}
+	made, err = plan.Make(request)
+	if warning != nil {
+		made.Warnings = append(made.Warnings, *warning)
+	}
+	return made, request.Model, cached, err
+}
+
+// ownPaths lists this command's outputs within the repository, which are no change and no input.
+func (p *Pipeline) ownPaths() []string {
+	var paths []string
+	for _, path := range []string{p.History, filepath.Join(p.Out, planfile.Name), filepath.Join(p.Out, "envelope.json")} {
+		if own := p.workspace.Rel(path); filepath.IsAbs(path) && own != "" && project.Within(own, "") {
+			paths = append(paths, own)
+		}
+	}
+	return paths
+}
+
+// model takes the cached model unless it may be to blame: a job that is re-run asks Gradle again.
+func (p *Pipeline) model(ctx context.Context, withClasspaths bool) (model *project.Model, cached bool, warning *result.Problem, err error) {
+	if !p.FreshModel && (p.workflow == nil || p.workflow.Attempt == 1) {
+		if model = p.build.CachedModel(); model != nil && (!withClasspaths || model.Classpaths != nil) {
+			return model, true, nil, nil
+		}
+	}
+	if err := p.lockProject(); err != nil {
+		return nil, false, nil, err
+	}
+	defer p.Progress.Begin("Asking Gradle for the project model", 0)()
+	if model, warning, err = p.build.Probe(ctx, withClasspaths); err != nil || warning != nil {
+		return model, false, warning, err
+	}
+	p.outputs[ModelSavedOutput] = strconv.FormatBool(p.build.SaveModel(model) == nil) // an unsaved model costs speed only
+	return model, false, nil, nil
+}
+
+// change returns what differs from the base, or nil when everything is to run.
+func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
+	if !p.OnlyChanged {
+		return nil, nil //nolint:nilnil // nil is "everything"
+	}
+	base, err := p.findBase(ctx, true)
+	if base == "" {
+		return nil, err
+	}
+	repo := p.workspace.Git
+	changed, changedErr := repo.ChangedPaths(ctx, base)
+	untracked, untrackedErr := p.workspace.Untracked()
+	if err := cmp.Or(changedErr, untrackedErr); err != nil {
+		return nil, err
+	}
+	change := &plan.Change{Files: slices.Concat(changed, untracked), OldCatalogs: map[string]string{}}
+	for _, file := range changed {
+		if !impact.IsCatalog(file) {
+			continue
+		}
+		if text, err := repo.Show(ctx, base, file); err == nil { // a new catalog is a file that affects everything
+			change.OldCatalogs[file] = text
+		}
+	}
+	return change, nil
+}

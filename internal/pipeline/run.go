@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/run"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+// The folders within the state folder that shard folders go to.
+const (
+	resultsDirName = "results"
+	lastRunDirName = "last-run"
+)
+
+func (p *Pipeline) runShard(ctx context.Context) error {
+	made, err := planfile.Read(cmp.Or(p.PlanFile, p.workspace.StatePath(planfile.Name)))
+	if err != nil {
+		return err
+	}
+	shard := made.Shard(p.Shard)
+	if shard == nil && len(made.Shards) == 0 && p.Shard == planfile.NoShard {
+		p.Result.Errors = append(p.Result.Errors, made.Errors...)
+		return nil
+	}
+	if shard == nil {
+		var ids []string
+		for _, other := range made.Shards {
+			ids = append(ids, other.ID)
+		}
+		problem := result.Errorf(result.InvalidFlagValue, "--shard: the plan has no shard %q. Its shards are: %s.", p.Shard, cmp.Or(strings.Join(ids, ", "), "none"))
+		problem.Flag = "--shard"
+		return problem
+	}
+	limited, cancel := p.withTimeout(ctx)
+	defer cancel()
+	outcome, err := p.execute(limited, made, shard, cmp.Or(p.Out, p.workspace.StatePath(resultsDirName)))
+	if err != nil {
+		return err
+	}
+	p.envelopeDir = outcome.Dir
+	merge.Merge(merge.Request{
+		Workspace: p.workspace, Plan: made, Results: outcome.Dir, Only: shard.ID, AllowSkipped: p.Selection.AllowSkipped, Redactor: p.redactor,
+	}, p.Result)
+	p.Result.Plan = nil
+	return nil
+}
+
+func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *planfile.Shard, out string) (run.Outcome, error) {
+	if err := p.lockProject(); err != nil {
+		return run.Outcome{}, err
+	}
+	defer p.Progress.Begin("Running "+result.Count(len(shard.Tasks), "leg"), len(shard.Tasks))()
+	return run.Shard(ctx, run.Request{Build: p.build, Plan: made, Shard: shard, Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Progress: p.Progress})
+}
+
+// parallel is the whole pipeline with one shard.
+func (p *Pipeline) parallel(ctx context.Context) error {
+	p.final, p.envelopeDir = !p.DryRun, p.Out
+	limited, cancel := p.withTimeout(ctx)
+	defer cancel()
+	made, model, cached, err := p.makePlan(limited, true)
+	if cached && err != nil && !p.DryRun {
+		p.FreshModel = true // no launch would confirm this model
+		return p.parallel(ctx)
+	}
+	if err != nil || p.DryRun {
+		p.showPlan(made)
+		return err
+	}
+	var outcome run.Outcome
+	if len(made.Shards) > 0 {
+		if outcome, err = p.execute(limited, made, &made.Shards[0], cmp.Or(p.Out, p.workspace.StatePath(lastRunDirName))); err != nil {
+			return err
+		}
+		if cached && limited.Err() == nil && !confirms(outcome.Modules, model) {
+			p.FreshModel = true
+			return p.parallel(ctx)
+		}
+	}
+	p.conclude(ctx, made, outcome.Dir)
+	return nil
+}
+
+// confirms reports whether the build that ran is the one that a cached model describes.
+func confirms(live []project.Module, model *project.Model) bool {
+	seen := project.SetOf(model.BuildLogic...)
+	for _, module := range live {
+		seen[module.Path] = true
+		if store.Hash(module) != store.Hash(model.Module(module.Path)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(model.Modules, func(module project.Module) bool { return !seen[module.Path] && len(module.Legs) > 0 })
+}

@@ -1,0 +1,20 @@
+# shellcheck shell=sh
+# Sourced by the other scripts: where the test tools live, and the environment that they run in.
+
+KMP_RIG=${XDG_CACHE_HOME:-$HOME/.cache}/kmp-test
+PATH=$KMP_RIG/tools/bin:$PATH
+# Homes of their own keep the rig's daemons, offline switch and toolchain away from the developer's.
+GRADLE_USER_HOME=$KMP_RIG/gradle-home
+KONAN_DATA_DIR=$KMP_RIG/konan
+export KMP_RIG PATH GRADLE_USER_HOME KONAN_DATA_DIR
+
+# once NAME KEY COMMAND... runs the command unless it already succeeded for this key.
+once() {
+	stamp=$KMP_RIG/done/$1
+	key=$2
+	shift 2
+	[ "$(cat "$stamp" 2>/dev/null)" = "$key" ] && return
+	"$@"
+	mkdir -p "$KMP_RIG/done"
+	printf '%s' "$key" >"$stamp"
+}

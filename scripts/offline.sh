@@ -1,0 +1,44 @@
+#!/bin/sh
+# Runs a command in a network namespace that has only loopback, after fetching what the sample
+# builds need. act must never run anywhere else: it probes a public address on every start.
+set -eu
+cd "$(dirname "$0")/.."
+scripts/install-tools.sh
+. scripts/env.sh
+
+stop_daemons() {
+	for version in 8.11.1 9.3.1; do
+		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --stop
+	done
+}
+
+fetch_dependencies() {
+	work=$(mktemp -d)
+	cp -R examples/shop e2e/testdata/dependencies "$work"
+	(cd "$work/shop" && rm -rf build .gradle && ./gradlew --quiet --init-script ../dependencies/resolve.init.gradle --no-configuration-cache \
+		resolveMetadata koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs)
+	for version in 8.11.1 9.3.1; do
+		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --project-dir "$work/dependencies" fetch
+	done
+	rm -rf "$work"
+}
+
+if [ "${1:-}" = --inside ]; then
+	shift
+	ip link set lo up
+	mkdir -p "$GRADLE_USER_HOME/init.d"
+	echo "if (System.getenv('KMP_RIG_OFFLINE')) gradle.startParameter.offline = true" >"$GRADLE_USER_HOME/init.d/offline.gradle"
+	trap stop_daemons EXIT
+	KMP_RIG_OFFLINE=1 GOPROXY=off npm_config_offline=true "$@"
+	exit
+fi
+
+go mod download
+once dependencies "$(find examples/shop e2e/testdata/dependencies \( -name '*.gradle*' -o -name '*.toml' \) -type f -not -path '*/build/*' \
+	-not -path '*/.*' -exec cksum {} + | sort | cksum)" fetch_dependencies
+# A daemon outside the namespace could hold a cache lock that no daemon inside can ask it for.
+stop_daemons
+if [ "$(id -u)" = 0 ]; then
+	exec unshare --net "$0" --inside "$@"
+fi
+exec unshare --net --map-root-user "$0" --inside "$@"
