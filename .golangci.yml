@@ -11,6 +11,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - linters: [revive, staticcheck]
+        path: _test\.go$
+        text: dot.import
       # Only the entry points and the test rig take hold of the process.
       - linters: [forbidigo]
         path: ^(cmd|e2e|internal/(cli|bench|generate|testkit))/|_test\.go$

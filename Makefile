@@ -1,7 +1,8 @@
 .PHONY: test quick lint e2e bench generate
 
 # Everything that CI runs. It installs what it needs.
-test: lint quick e2e
+test: lint
+	scripts/offline.sh go test -tags e2e -count=1 -timeout 30m ./...
 
 # The everyday tier: needs only Go and git.
 quick:
@@ -10,7 +11,7 @@ quick:
 lint:
 	scripts/lint.sh
 
-# Real Gradle and act. To run some: make e2e RUN=TestShop
+# Only the tests on real Gradle and act. To run some: make e2e RUN=TestShop
 e2e:
 	scripts/offline.sh go test -tags e2e -count=1 -timeout 30m -v -run '$(RUN)' ./e2e
 

@@ -29,7 +29,7 @@ if [ "${1:-}" = --inside ]; then
 	mkdir -p "$GRADLE_USER_HOME/init.d"
 	echo "if (System.getenv('KMP_RIG_OFFLINE')) gradle.startParameter.offline = true" >"$GRADLE_USER_HOME/init.d/offline.gradle"
 	trap stop_daemons EXIT
-	KMP_RIG_OFFLINE=1 GOPROXY=off npm_config_offline=true "$@"
+	KMP_RIG_OFFLINE=1 GOPROXY=off npm_config_offline=true KMP_TEST_GITHUB_OPENAPI=$KMP_RIG/github-openapi.json "$@"
 	exit
 fi
 

@@ -28,7 +28,7 @@ type Store struct {
 	// Warnings says which files could not be used.
 	Warnings []result.Problem
 	// tooNew marks the files that a later release wrote, which must not be replaced.
-	tooNew []string
+	tooNew  []string
 	written []string
 }
 

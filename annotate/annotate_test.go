@@ -1,0 +1,161 @@
+package annotate_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"unicode/utf8"
+
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
+)
+
+const (
+	cartTest = "cart/src/commonTest/kotlin/demo/CartTest.kt"
+	cartMain = "cart/src/commonMain/kotlin/Cart.kt"
+	specs    = "cart/src/commonTest/kotlin/Specs.kt"
+	contract = "cart/src/commonTest/kotlin/demo/Contract.kt"
+)
+
+const cartTestSource = `/* A header that says
+package wrong */
+package demo
+
+class CartTest {
+    @Test fun total() {
+        check(false)
+    }
+
+    // fun ` + "`adds two items`" + `() is below
+    @Test fun ` + "`adds two items`" + `() = runTest {
+        helper()
+    }
+
+    class WhenEmpty {
+        @Test fun total() {
+            check(false)
+        }
+    }
+
+    private fun helper() = check(false)
+}
+`
+
+func repository() *annotate.Sources {
+	files := fstest.MapFS{}
+	for name, text := range map[string]string{
+		cartTest: cartTestSource,
+		cartMain: testkit.Source("demo", 30),
+		specs:    "\uFEFFpackage demo.more\r\n\r\nclass PriceTest : Contract() {\r\n    fun rounds() {\r\n    }\r\n}\r\n",
+		contract: "package demo\n\nabstract class Contract {\n    @Test fun holds() {\n        check(false)\n    }\n}\n",
+		"till/src/commonTest/kotlin/demo/CartTest.kt":   cartTestSource,
+		"cart/src/jvmTest/kotlin/demo/HostTest.kt":      "package demo\nclass HostTest {\n  fun works() {}\n}",
+		"cart/src/iosTest/kotlin/demo/HostTest.kt":      "package demo\n\nclass HostTest {\n  fun works() {}\n}",
+		"cart/src/main/kotlin/Assertions.kt":            testkit.Source("demo", 99),
+		"app/src/androidTest/java/demo/ScreenTest.java": "package demo;\npublic class ScreenTest {\n  public void opens() {\n    fail();\n  }\n}",
+	} {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return annotate.NewSources(files, slices.Collect(maps.Keys(files)))
+}
+
+func TestLocate(t *testing.T) {
+	at := func(file string, line int) annotate.Position { return annotate.Position{File: file, Line: line} }
+	for _, tc := range []struct {
+		what, class, name, module, task string
+		frames                          []string
+		want, thrown                    annotate.Position
+	}{
+		{what: "a JVM frame with a loader and spaces", name: "adds two items",
+			frames: []string{"kotlin.test.AssertionsKt.fail(Assertions.kt:9)", "app//demo.CartTest.adds two items(CartTest.kt:12)"}, want: at(cartTest, 12)},
+		{what: "a coroutine's lambda", name: "adds two items",
+			frames: []string{"demo.CartTest$adds two items$1.invokeSuspend(CartTest.kt:12)", "demo.CartTest.adds two items(CartTest.kt:11)"}, want: at(cartTest, 12)},
+		{what: "a helper in the test's file", frames: []string{"demo.CartTest.helper(CartTest.kt:21)", "demo.CartTest.total(CartTest.kt:7)"}, want: at(cartTest, 21)},
+		{what: "a throw in a folder without the package", frames: []string{"demo.Cart.add(Cart.kt:9)", "demo.CartTest.total(CartTest.kt:7)"},
+			want: at(cartTest, 7), thrown: at(cartMain, 9)},
+		{what: "a cause", frames: []string{"demo.CartTest.total(CartTest.kt:7)\nCaused by: x", "demo.Cart.add(Cart.kt:4)"}, want: at(cartTest, 7), thrown: at(cartMain, 4)},
+		{what: "an inlined line past the file's end", frames: []string{"demo.CartTest.total(CartTest.kt:140)"}, want: at(cartTest, 6)},
+		{what: "the same class in another module", module: "till", frames: []string{"demo.CartTest.total(CartTest.kt:7)"},
+			want: at("till/src/commonTest/kotlin/demo/CartTest.kt", 7)},
+		{what: "the same class in two modules, neither ours", module: "api", frames: []string{"demo.CartTest.total(CartTest.kt:7)"}},
+		{what: "Native, from a Mac", frames: []string{"kotlin.test#fail(/opt/agent/kotlin.test/src/main/kotlin/Assertions.kt:9)", "demo.CartTest#total(/Users/runner/w (1)/" + cartTest + ":7)"},
+			want: at(cartTest, 7)},
+		{what: "Native, raw", frames: []string{"3  test.kexe  0x01 kfun:demo.CartTest#total(){} + 88 (/w/" + cartTest + ":7:9)"}, want: at(cartTest, 7)},
+		{what: "Native, from Windows", frames: []string{`demo.CartTest#total(D:\a\s\` + strings.ReplaceAll(cartTest, "/", `\`) + ":7)"}, want: at(cartTest, 7)},
+		{what: "Native without lines", class: "demo.CartTest.WhenEmpty", frames: []string{"demo.CartTest.WhenEmpty#total(Unknown Source)"}, want: at(cartTest, 16)},
+		{what: "JS on Node", frames: []string{"<global>.fn(/w/cart/build/compileSync/js/Assertions.kt:4)", "CartTest.protoOf.total_k3x9q1(/w/" + cartTest + ":7)"}, want: at(cartTest, 7)},
+		{what: "a source map's relative path", frames: []string{"CartTest.total_k(webpack:///../../../src/commonTest/kotlin/demo/CartTest.kt:7:3)"}, want: at(cartTest, 7)},
+		{what: "a browser bundle", name: "adds two items", frames: []string{"CartTest.x(commons.js:9)"}, want: at(cartTest, 11)},
+		{what: "Wasm", frames: []string{"demo:cart_test.demo.CartTest.total(wasm://wasm/demo:cart_test-00ab)"}, want: at(cartTest, 6)},
+		{what: "a nested class on the JVM", class: "demo.CartTest$WhenEmpty", frames: []string{"demo.CartTest$WhenEmpty.total(CartTest.kt:17)"}, want: at(cartTest, 17)},
+		{what: "a parameterised test", name: "total(int)[2]", want: at(cartTest, 6)},
+		{what: "a file named unlike its class", class: "demo.more.PriceTest", name: "rounds", want: at(specs, 4)},
+		{what: "an inherited test", class: "demo.more.PriceTest", name: "holds", frames: []string{"demo.Contract.holds(Contract.kt:5)"}, want: at(contract, 5)},
+		{what: "an inherited test without frames", class: "demo.more.PriceTest", name: "holds", want: at(contract, 4)},
+		{what: "a set-up failure", name: "initializationError", want: at(cartTest, 5)},
+		{what: "a class for each target", class: "demo.HostTest", name: "works", task: "iosX64Test", want: at("cart/src/iosTest/kotlin/demo/HostTest.kt", 4)},
+		{what: "a device", class: "demo.ScreenTest", name: "opens", module: "app", frames: []string{"demo.ScreenTest.opens(ScreenTest.java:4)"},
+			want: at("app/src/androidTest/java/demo/ScreenTest.java", 4)},
+		{what: "a class that is not in the repository", class: "other.CartTest", frames: []string{"other.CartTest.total(CartTest.kt:7)", "x.Y#z(/etc/Z.kt:1)"}},
+	} {
+		failure := annotate.Failure{Class: "demo.CartTest", Name: "total", Module: "cart", Task: tc.task, Trace: strings.Join(append([]string{"Error"}, tc.frames...), "\nat ")}
+		for field, value := range map[*string]string{&failure.Class: tc.class, &failure.Name: tc.name, &failure.Module: tc.module} {
+			if value != "" {
+				*field = value
+			}
+		}
+		got := repository().Locate(failure)
+		testkit.Equal(t, tc.what, [2]annotate.Position{got.Position, got.ThrownAt}, [2]annotate.Position{tc.want, tc.thrown})
+	}
+}
+
+func TestDiagnostics(t *testing.T) {
+	got, err := annotate.Diagnostics(strings.NewReader(strings.Join([]string{
+		"w: file:///w/Cart.kt:1:1 A warning.",
+		"e: file:///w/my%20shop/Cart.kt:12:5 None of these fit:",
+		"fun add(n: Int)",
+		"e: file:///w/build.gradle.kts:8:3: Unresolved reference: x\r",
+		"e: /w/Old.kt: (2, 7): Old style",
+		"e: [ksp] /w/Dao.kt:4: No query",
+		"",
+		`C:\w\Till.java:9: error: cannot find symbol`,
+		"    tax();",
+		"    ^",
+		"  symbol:   method tax()",
+		"1 error",
+		"e: /w/Old.kt: (2, 7): Old style",
+		"* Where:",
+		"Build file '/w/build.gradle.kts' line: 8",
+		"",
+		"* What went wrong:",
+		"Script compilation error",
+		"* Where:",
+		"Build file '/w/app/build.gradle' line: 3",
+		"",
+		"* What went wrong:",
+		"A problem occurred.",
+		"> No such method",
+		"",
+		"* Try:",
+	}, "\n")))
+	testkit.Must(t, err)
+	testkit.Equal(t, "diagnostics", got, []annotate.Diagnostic{
+		{Path: "/w/my shop/Cart.kt", Line: 12, Column: 5, Message: "None of these fit:\nfun add(n: Int)", Language: "kotlin"},
+		{Path: "/w/build.gradle.kts", Line: 8, Column: 3, Message: "Unresolved reference: x", Language: "kotlin"},
+		{Path: "/w/Old.kt", Line: 2, Column: 7, Message: "Old style", Language: "kotlin"},
+		{Path: "/w/Dao.kt", Line: 4, Message: "No query", Language: "ksp"},
+		{Path: `C:\w\Till.java`, Line: 9, Message: "cannot find symbol\nsymbol:   method tax()", Language: "java"},
+		{Path: "/w/app/build.gradle", Line: 3, Message: "A problem occurred.\n> No such method", Language: "gradle"},
+	})
+}
+
+func TestBounded(t *testing.T) {
+	long := strings.Repeat("é", 50_000)
+	got := annotate.Annotation{StartLine: 0, EndLine: 4, Column: 3, Title: long, Message: long, RawDetails: long}.Bounded()
+	if got.StartLine != 1 || got.Column != 0 || len(got.Title) > annotate.MaxTitleBytes || len(got.Message) > annotate.MaxTextBytes ||
+		len(got.RawDetails) > annotate.MaxTextBytes || !utf8.ValidString(got.Title+got.Message) {
+		t.Errorf("not within limits: %.100v", got)
+	}
+}

@@ -1,0 +1,149 @@
+package options
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
+)
+
+func parse(t *testing.T, command, config string, env map[string]string, flags ...string) (*Options, error) {
+	dir := testkit.NewDir(t, map[string]string{ConfigName: config})
+	o, err := Parse(command, flags, env, dir.Root)
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir} {
+		*path = strings.TrimPrefix(*path, dir.Root)
+	}
+	o.Config.Defaults = nil
+	return o, err
+}
+
+// Renaming one of these breaks users' workflows.
+func TestPublicNames(t *testing.T) {
+	var flags []string
+	for _, option := range All() {
+		if flags = append(flags, option.Flag); option.Help == "" {
+			t.Errorf("--%s has no help", option.Flag)
+		}
+	}
+	slices.Sort(flags)
+	testkit.Equal(t, "flags", flags, strings.Fields(`base coverage coverage-tool dry-run exclude-task fail-on-flaky github-token gradle-args gradle-command
+		history ignore-changes json junit max-coverage-drop max-shards min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage
+		name no-cache out plan project-root redact results reuse runner scope shard shards test-type timeout verbosity`))
+}
+
+func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
+	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "runner": "linux=x"}
+	for _, option := range All() {
+		value, command := "7", option.Commands[0]
+		if option.Placeholder == "" {
+			value = "true"
+		} else if special := values[option.Flag]; special != "" {
+			value = special
+		}
+		base := map[string]string{"KMP_TEST_SHARD": "s", "KMP_TEST_HISTORY": "h"}
+		with := func(name string) map[string]string {
+			return map[string]string{"KMP_TEST_SHARD": "s", "KMP_TEST_HISTORY": "h", name: value}
+		}
+		unset, _ := parse(t, command, "", base)
+		byFlag, err := parse(t, command, "", base, "--"+option.Flag+"="+value)
+		if err != nil || reflect.DeepEqual(byFlag, unset) {
+			t.Errorf("--%s=%s changed nothing: %v", option.Flag, value, err)
+		}
+		for _, name := range []string{option.InputVar, option.EnvVar} {
+			got, _ := parse(t, command, "", with(name))
+			testkit.Equal(t, name, got, byFlag)
+		}
+		got, err := parse(t, command, fmt.Sprintf(`{"defaults": {%q: %q}}`, option.Flag, value), base)
+		if option.ConfigKey != "" {
+			testkit.Equal(t, option.ConfigKey, got, byFlag)
+		} else if err == nil {
+			t.Errorf("the config may set %s", option.Flag)
+		}
+	}
+}
+
+func TestTheConfigCannotNameAProgramOrAPlace(t *testing.T) {
+	for _, option := range All() {
+		if slices.Contains([]string{"COMMAND", "ARGS", "DIR", "FILE", "TOKEN", "KIND=LABEL"}, option.Placeholder) && option.ConfigKey != "" {
+			t.Errorf("the config may set %s", option.Flag)
+		}
+	}
+}
+
+func TestPrecedence(t *testing.T) {
+	const config = `{"defaults": {"maxShards": 4}}`
+	for want, tc := range map[int]struct {
+		config string
+		env    map[string]string
+		flags  []string
+	}{
+		1: {config, map[string]string{InputPrefix + "MAX_SHARDS": "2"}, []string{"--max-shards", "1"}},
+		2: {config, map[string]string{InputPrefix + "MAX_SHARDS": "2", "KMP_TEST_MAX_SHARDS": "3"}, nil},
+		3: {config, map[string]string{InputPrefix + "MAX_SHARDS": "", "KMP_TEST_MAX_SHARDS": "3"}, nil},
+		4: {config, map[string]string{"KMP_TEST_MAX_SHARDS": " ", InputPrefix + "REUSE": ""}, nil},
+		8: {},
+	} {
+		o, err := parse(t, "plan", tc.config, tc.env, tc.flags...)
+		testkit.Must(t, err)
+		testkit.Equal(t, "max-shards", o.MaxShards, want)
+	}
+}
+
+func TestValuesAsPeopleTypeThem(t *testing.T) {
+	o, err := parse(t, "parallel", "\uFEFF{\r\n\"$schema\": \"x\", \"allowSkipped\": \":a:t, b:t\", \"Defaults\": {\"min-line-coverage\": \"80,5 %\"},\r\n"+
+		`"moduleGates": {"core": {"minLineCoverage": "90%", "maxCoverageDrop": 0}}}`, map[string]string{
+		InputPrefix + "TEST_TYPE":    "Desktop, JS\r\nandroidunit ",
+		InputPrefix + "EXCLUDE_TASK": "- '*{Browser,D8}Test'\n- :app:it\n",
+		InputPrefix + "GRADLE_ARGS":  "-Pa='b c' -Dd=C:\\e\n--offline",
+		InputPrefix + "NO_CACHE":     "True",
+	}, "--scope", "Changed", "--ignore-changes", "my docs/**, *.txt", "--ignore-changes", "x")
+	testkit.Must(t, err)
+	testkit.Equal(t, "selection", o.Selection, Selection{TestType: List{"jvm", "js", "androidUnit"}, ExcludeTask: List{"*{Browser,D8}Test", ":app:it"},
+		Scope: "changed", IgnoreChanges: Paths{"my docs/**", "*.txt", "x"}, CoverageTool: "auto", NoCache: true})
+	testkit.Equal(t, "gradle-args", o.GradleArgs, Words{"-Pa=b c", `-Dd=C:\e`, "--offline"})
+	testkit.Equal(t, "allowSkipped", o.Skippable(), []string{":a:t", "b:t"})
+	testkit.Equal(t, "gates", [3]float64{*o.MinLineCoverage.Value, *o.ModuleGates["core"].MinLineCoverage.Value, *o.ModuleGates["core"].MaxCoverageDrop.Value}, [3]float64{80.5, 90, 0})
+
+	o, err = parse(t, "plan", "", nil, "--runner", "macos-arm64=macos-15, Linux=big", "--shards", "AUTO")
+	testkit.Must(t, err)
+	testkit.Equal(t, "runners", o.Runners(), map[project.Host]string{project.MacOS: "macos-15", project.Linux: "big"})
+}
+
+func TestBadInputNamesItsCause(t *testing.T) {
+	for _, tc := range []struct {
+		command, config string
+		flags           []string
+		code            result.Code
+		says            string
+	}{
+		{"paralel", "", nil, result.UnknownFlag, "Did you mean parallel?"},
+		{"plan", "", []string{"--shardz", "2"}, result.UnknownFlag, "--shards"},
+		{"plan", "", []string{"--min-line-coverage", "2"}, result.UnknownFlag, "--min-line-coverage"},
+		{"plan", "", []string{"--shards", "0"}, result.InvalidFlagValue, "1 to 256"},
+		{"plan", "", []string{"--shards"}, result.InvalidFlagValue, "--shards"},
+		{"plan", "", []string{"--runner", "mac=x"}, result.InvalidFlagValue, "Did you mean macos?"},
+		{"plan", "", []string{"--reuse"}, result.InvalidFlagValue, "--history"},
+		{"plan", "", []string{"--gradle-args", "a; b"}, result.InvalidFlagValue, "quote"},
+		{"plan", "", []string{"--test-type", "ois", "--scope", "some"}, result.InvalidFlagValue, "--scope"},
+		{"run", "", nil, result.InvalidFlagValue, "--shard"},
+		{"merge", "", []string{"--min-line-coverage", "NaN"}, result.InvalidFlagValue, "0 to 100"},
+		{"merge", "", []string{"--base=--upload-pack=x"}, result.InvalidFlagValue, "--base"},
+		{"merge", `{"defaults": {"minLineCoverage": 120}}`, nil, result.InvalidFlagValue, "from defaults.minLineCoverage"},
+		{"merge", `{"defaults": {"minLineCoverge": 1}}`, nil, result.InvalidConfig, "Did you mean minLineCoverage?"},
+		{"merge", `{"moduleGates": {"a": {"min": 1}}}`, nil, result.InvalidConfig, `"min"`},
+		{"merge", "{\n\"allowSkipped\": [],\n}", nil, result.InvalidConfig, "line 3"},
+	} {
+		_, err := parse(t, tc.command, tc.config, nil, tc.flags...)
+		problems := result.Problems(err)
+		if len(problems) == 0 || problems[0].Code != tc.code || !strings.Contains(err.Error(), tc.says) {
+			text, _ := json.Marshal(problems)
+			t.Errorf("%s %v %s: got %s", tc.command, tc.flags, tc.config, text)
+		}
+	}
+}
