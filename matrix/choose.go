@@ -2,11 +2,12 @@ package matrix
 
 import "slices"
 
-// An automatic plan may finish a little after the earliest possible finish, and up to a limit it
-// may also take as long as a split by test time would with every shard allowed.
+// An automatic plan may finish a little after the earliest possible finish. It may also take as
+// long as a split by test time would with every shard allowed, up to the later of two limits.
 const (
-	closeToEarliest = 1.05
-	latestAllowed   = 1.15
+	closeToEarliest  = 0.05
+	mostShareLater   = 0.15
+	mostSecondsLater = 60
 )
 
 // choose picks one split for each group.
@@ -18,7 +19,7 @@ func choose(groups []*group, limit int, poolLimits map[string]int, auto bool) []
 		byTiming = max(byTiming, g.timingFinish)
 	}
 	if auto {
-		deadline = max(deadline*closeToEarliest, min(byTiming, deadline*latestAllowed))
+		deadline += max(deadline*closeToEarliest, min(byTiming-deadline, max(deadline*mostShareLater, mostSecondsLater)))
 	}
 	chosen := make([]*split, len(groups))
 	for i, g := range groups {

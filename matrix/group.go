@@ -16,7 +16,7 @@ type group struct {
 	runner Runner
 	// splits[n] is the earliest split found with at most n+1 shards.
 	splits []*split
-	// timingFinish is when a split by test time would finish, with the most shards allowed.
+	// timingFinish is when a split of whole legs by test time would finish, with the most shards allowed.
 	timingFinish float64
 }
 
@@ -27,15 +27,12 @@ func newGroup(g *graph, kind string, runner Runner, legs []Leg, most int) *group
 	}
 	result := &group{kind: kind, runner: runner, splits: make([]*split, max(1, min(most, pieces)))}
 	whole := newSplit(g, runner, itemsFor(g, legs, math.Inf(1), 1), 1).pack(0)
-	result.splits[0], result.timingFinish = whole, whole.score().finish
+	result.splits[0] = whole
+	result.timingFinish = newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish
 	inParallel(len(result.splits)-1, func(i int) {
 		shards := i + 2
 		empty := newSplit(g, runner, itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards), shards)
-		byTiming := empty.byTiming()
-		if shards == len(result.splits) {
-			result.timingFinish = byTiming.score().finish
-		}
-		result.splits[i+1] = empty.search(byTiming)
+		result.splits[i+1] = empty.search()
 	})
 	for i := 1; i < len(result.splits); i++ {
 		if result.splits[i].score().finish >= result.splits[i-1].score().finish {

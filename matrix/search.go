@@ -69,8 +69,8 @@ func (s *split) deal(size []float64, cost func(item, shard int) float64) {
 }
 
 // search finds an early finish. A small workload is searched from several starts.
-func (s *split) search(byTiming *split) *split {
-	starts := []*split{s.pack(1.5)}
+func (s *split) search() *split {
+	byTiming, starts := s.byTiming(), []*split{s.pack(1.5)}
 	if len(s.items) <= manyItems {
 		starts = append(starts, byTiming, s.pack(0), s.pack(5))
 	}

@@ -15,10 +15,12 @@ stop_daemons() {
 fetch_dependencies() {
 	work=$(mktemp -d)
 	cp -R examples/shop e2e/testdata/dependencies "$work"
-	(cd "$work/shop" && rm -rf build .gradle && ./gradlew --quiet --init-script ../dependencies/resolve.init.gradle --no-configuration-cache \
-		resolveMetadata koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs)
+	"$work/shop/gradlew" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
+		koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs
 	for version in 8.11.1 9.3.1; do
-		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --project-dir "$work/dependencies" fetch
+		gradle=$KMP_RIG/gradle-$version/bin/gradle
+		"$gradle" --quiet --project-dir "$work/dependencies" fetch
+		"$gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --init-script "$work/dependencies/resolve.init.gradle" resolveMetadata
 	done
 	rm -rf "$work"
 }

@@ -110,8 +110,9 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	testkit.Equal(t, "allowSkipped", o.Skippable(), []string{":a:t", "b:t"})
 	testkit.Equal(t, "gates", [3]float64{*o.MinLineCoverage.Value, *o.ModuleGates["core"].MinLineCoverage.Value, *o.ModuleGates["core"].MaxCoverageDrop.Value}, [3]float64{80.5, 90, 0})
 
-	o, err = parse(t, "plan", "", nil, "--runner", "macos-arm64=macos-15, Linux=big", "--shards", "AUTO")
+	o, err = parse(t, "plan", "", nil, "--runner", "macos-arm64=macos-15, Linux=big", "--shards", "AUTO", "--gradle-args", "-Pa=b", "--gradle-args", "--offline -q")
 	testkit.Must(t, err)
+	testkit.Equal(t, "gradle-args", o.GradleArgs, Words{"-Pa=b", "--offline", "-q"})
 	testkit.Equal(t, "runners", o.Runners(), map[project.Host]string{project.MacOS: "macos-15", project.Linux: "big"})
 }
 

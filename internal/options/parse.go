@@ -40,6 +40,10 @@ func Parse(name string, flags []string, env map[string]string, dir string) (*Opt
 		}
 		return fallback, result.Errorf(result.UnknownFlag, "%q is not a command.%s The commands are %s.", name, suggest(name, names), strings.Join(names, ", "))
 	}
+	// Gradle's arguments start with a dash, which kong would take for the next flag.
+	for i := slices.Index(flags, "--gradle-args"); i >= 0 && i+1 < len(flags); i = slices.Index(flags, "--gradle-args") {
+		flags = slices.Concat(flags[:i], []string{flags[i] + "=" + flags[i+1]}, flags[i+2:])
+	}
 	// The config's place is itself an option, so there are two passes.
 	o, err := command.parse(flags, env, nil)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 const (
 	jobSetupSeconds      = 30
 	gradleStartupSeconds = 30
-	planJobSeconds       = 30
-	mergeJobSeconds      = 20
+	planJobSeconds       = jobSetupSeconds
+	mergeJobSeconds      = jobSetupSeconds
 )
 
 // The standard runners of a private repository have two cores, and an account may run five macOS jobs at once.

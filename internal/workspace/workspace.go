@@ -44,7 +44,11 @@ func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
 	w := &Workspace{Root: resolved, Dir: resolved, Untracked: func() ([]string, error) { return nil, nil }}
 	if root := git.FindRoot(resolved); root != "" {
 		w.Root, w.Git = root, &git.Repo{Root: root, Env: env}
-		w.Untracked = sync.OnceValues(func() ([]string, error) { return w.Git.Untracked(ctx) })
+		w.Untracked = sync.OnceValues(func() ([]string, error) {
+			files, err := w.Git.Untracked(ctx)
+			// A restored cache fills the state folder before anything has marked it as ignored.
+			return slices.DeleteFunc(files, func(file string) bool { return strings.Contains("/"+file, "/"+StateDirName+"/") }), err
+		})
 	} else if checkout, err := filepath.EvalSymlinks(env["GITHUB_WORKSPACE"]); err == nil && filepath.IsAbs(checkout) &&
 		project.Within(filepath.ToSlash(resolved), filepath.ToSlash(checkout)) {
 		w.Root = checkout

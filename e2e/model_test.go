@@ -1,0 +1,110 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+)
+
+func TestAwkwardLayouts(t *testing.T) {
+	const modelTest = "mobile/libraries/the model/src/test/java/demo/ModelTest.java"
+	for _, version := range []string{gradle8, gradle9} {
+		for _, cache := range []string{"--configuration-cache", "--no-configuration-cache"} {
+			t.Run(version+cache, func(t *testing.T) {
+				b := newBuild(t, "e2e/testdata/layouts", "mobile", version)
+				b.Call = b.With("KMP_TEST_PROJECT_ROOT=mobile", "KMP_TEST_GRADLE_ARGS="+cache)
+				Equal(t, "legs", b.JSON("plan").OK().Planned(), []string{":app:smoke", ":app:test", ":model:test", ":text:test"})
+				Equal(t, "tasks that the plan executed", b.glob("mobile/{app,vendor/text}/build/classes"), nil)
+
+				for change, want := range map[string][]string{
+					"vendor/text/src/main/java/demo/Text.java":          {":app:test", ":text:test"},
+					"libraries/the model/src/main/java/demo/Model.java": {":app:test", ":model:test"},
+					"app/checks/SmokeTest.java":                         {":app:smoke"},
+				} {
+					b.Append("mobile/"+change, "\n")
+					Equal(t, "legs for "+change, b.JSON("plan", "--scope", "changed").OK().Planned(), want)
+					b.Git("checkout", ".")
+				}
+
+				b.Edit(modelTest, "assertEquals(1", "assertEquals(5")
+				for run := range 2 {
+					e := b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
+					Equal(t, "counts", counts(e), [3]int{4, 1, 0})
+					Equal(t, "place", place(e.Failures()[0].Place), b.at(modelTest, "assertEquals(5"))
+					Equal(t, "without tests", e.SkippedFor(result.NoTestSources), []string{"buildSrc", "untested"})
+					Equal(t, "the untested module", e.Coverage.Modules[2].Lines(), result.Ratio{Missed: 2})
+					Equal(t, "the model was asked for again", strings.Contains(e.Output.Stderr, "project model"), false)
+					Equal(t, "the configuration cache was reused", strings.Contains(b.lastLog(), "Reusing configuration cache"), run == 1 && cache == "--configuration-cache")
+				}
+			})
+		}
+	}
+}
+
+func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
+	b := newBuild(t, "e2e/testdata/basic/lib", "", gradle9)
+	b.Write("settings.gradle", "")
+	b.Write("gradle.properties", "org.gradle.jvmargs=-Xmx3g\norg.gradle.unsafe.isolated-projects=true\n")
+	b.Write("build.gradle", "plugins { id 'java' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }")
+	e := b.JSON("parallel").OK()
+	Equal(t, "result", []any{e.Modules[0].Name, counts(e), e.Coverage.TotalLines == nil}, []any{":", [3]int{3, 0, 1}, true})
+
+	b.Write("settings.gradle", "include 'child'")
+	b.Write("child/build.gradle", b.Read("build.gradle"))
+	b.Write("child/src/test/java/ChildTest.java", "public class ChildTest { @org.junit.Test public void works() {} }")
+	Equal(t, "tests with a new module", b.JSON("parallel").OK().Tests.Total, 4)
+}
+
+func TestAWarmPlanStartsNoJVM(t *testing.T) {
+	b := basic(t)
+	b.Edit("gradlew", "exec ", "echo started >>.gradle/launches\nexec ")
+	b.Write(".gradle/launches", "")
+	plan := func(flags ...string) (id string, launched int) {
+		e := b.JSON(append([]string{"plan", "--out", "plan"}, flags...)...).OK()
+		return e.Plan.ID, strings.Count(b.Read(".gradle/launches"), "\n")
+	}
+	cold, _ := plan()
+	warm, launched := plan()
+	Equal(t, "plan and launches", []any{warm, launched}, []any{cold, 1})
+	b.Append(sums, "\n")
+	_, launched = plan()
+	Equal(t, "launches after a source edit", launched, 1)
+	b.Append("lib/build.gradle", "\n")
+	_, launched = plan()
+	Equal(t, "launches after a script edit", launched, 2)
+	_, launched = plan("--no-cache")
+	Equal(t, "launches with --no-cache", launched, 3)
+}
+
+func TestShopsModelIsTheSameOnGradle8(t *testing.T) {
+	old, current := newBuild(t, "examples/shop", "", gradle8).JSON("plan").OK(), shop(t).JSON("plan").OK()
+	Equal(t, "legs", old.Planned(), current.Planned())
+	Equal(t, "skipped and warnings", []any{old.Skipped, old.Warnings}, []any{current.Skipped, []result.Problem{}})
+	if slices.ContainsFunc(current.Planned(), func(task string) bool {
+		return strings.HasSuffix(task, ":allTests") || strings.HasSuffix(task, ":jsTest")
+	}) {
+		t.Errorf("an umbrella is among %v", current.Planned())
+	}
+}
+
+func TestShardsMatchJaCoCosOwnAggregate(t *testing.T) {
+	b := basic(t)
+	b.Append("build.gradle", `
+apply plugin: 'base'
+apply plugin: 'jacoco-report-aggregation'
+repositories { mavenCentral() }
+dependencies { subprojects.each { Project module -> jacocoAggregation module } }
+reporting.reports { merged(JacocoCoverageReport) { testSuiteName = 'test' } }
+`)
+	b.Edit("app/src/main/java/demo/app/Till.java", "add(price, price)", "add(price, demo.Sums.negate(-price))")
+	s := b.shard("--shards", "3", "--history", slowHistory(t, ":app:test", ":lib:test", ":tools:test"))
+	b.mustGradle("merged")
+	e := s.merge().OK()
+	Equal(t, "lines", e.Coverage.Lines(), b.gradlesLines("build/reports/jacoco/merged/merged.xml"))
+	Equal(t, "lib, with what app's test covers", e.Coverage.Modules[1].Lines(), result.Ratio{Covered: 2, Missed: 1})
+}

@@ -1,0 +1,7 @@
+package demo;
+
+public class Model {
+    public static int value() {
+        return 1;
+    }
+}

@@ -1,0 +1,7 @@
+package demo;
+
+public class Idle {
+    public static int value() {
+        return 4;
+    }
+}

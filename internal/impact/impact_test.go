@@ -1,0 +1,166 @@
+package impact
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+)
+
+// randomBuild is a build on two targets, and for each leg, the files that Gradle would take as its inputs.
+// Those are worked out from the modules' dependencies, and not from the task graph.
+func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
+	model, inputs := &project.Model{Graph: project.Graph{}}, map[string]project.Set{}
+	production := map[string]project.Set{}
+	for m := range 2 + random.IntN(8) {
+		name := fmt.Sprint("m", m)
+		module := project.Module{Path: ":" + name, Dir: name, BuildFile: name + "/build.gradle"}
+		var uses, testsUse []string
+		for other := range m {
+			if roll := random.IntN(8); roll < 2 {
+				uses = append(uses, fmt.Sprint("m", other))
+			} else if roll == 2 {
+				testsUse = append(testsUse, fmt.Sprint("m", other))
+			}
+		}
+		for _, target := range []string{"jvm", "ios"} {
+			compile := func(kind string, modules []string, needs ...string) (string, project.Set) {
+				task, files := ":"+name+":"+target+kind, project.SetOf(module.BuildFile)
+				dirs := []string{name + "/src/common" + kind, name + "/src/" + target + kind}
+				if m%3 == 2 && kind == "Main" {
+					dirs = append(dirs, "shared/src")
+				}
+				for _, dir := range dirs {
+					files[dir+"/a/File.kt"] = true
+				}
+				for _, other := range modules {
+					needs = append(needs, ":"+other+":"+target+"Main")
+					maps.Copy(files, production[other+target])
+				}
+				model.Graph[task] = project.Task{Needs: needs}
+				module.Compilations = append(module.Compilations, project.Compilation{Name: target + kind, Sources: dirs, Tasks: []string{task}})
+				return task, files
+			}
+			main, mainFiles := compile("Main", uses)
+			tests, testFiles := compile("Test", testsUse, main)
+			maps.Copy(testFiles, mainFiles)
+			leg := ":" + name + ":run-" + target
+			model.Graph[leg], production[name+target], inputs[leg] = project.Task{Needs: []string{tests}}, mainFiles, testFiles
+			module.Legs = append(module.Legs, project.Leg{Task: leg, Compilations: []string{target + "Test"}})
+		}
+		model.Modules = append(model.Modules, module)
+	}
+	return model, inputs
+}
+
+func noText(string) string { return "" }
+
+func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		model, inputs := randomBuild(random)
+		digests := map[string]string{"settings.gradle": "old", "README.md": "old"}
+		for _, files := range inputs {
+			files["settings.gradle"] = true
+			for file := range files {
+				digests[file] = "old"
+			}
+		}
+		m := New(model, DefaultIgnore(), noText)
+		before, affected := m.Fingerprints(digests, ""), m.NothingYet()
+		var edited []string
+		for range 1 + random.IntN(3) {
+			file := project.KeysOf(digests)[random.IntN(len(digests))]
+			if digests[file] = "new"; random.IntN(4) == 0 {
+				delete(digests, file)
+			}
+			affected.AddFile(file)
+			edited = append(edited, file)
+		}
+		after := m.Fingerprints(digests, "")
+		for leg, files := range inputs {
+			want := files.HasAny(edited)
+			Equal(t, fmt.Sprint("seed ", seed, ": selected and refingerprinted: ", leg, edited), [2]bool{affected.Why(leg) != "", before.Of(leg) != after.Of(leg)}, [2]bool{want, want})
+		}
+	}
+}
+
+func smallBuild() *project.Model {
+	model := &project.Model{Graph: project.Graph{}, BuildLogic: []string{":logic"}, Classpaths: []project.Classpath{
+		{Module: ":a", Scope: "compilation", Compilation: "main", Libraries: []string{"io:ktor", "io:ktor-json"}},
+		{Module: ":b", Scope: "module", Libraries: []string{"x:processor"}},
+		{Module: ":logic", Scope: "compilation", Compilation: "main", Libraries: []string{"x:plugin"}},
+	}}
+	for _, name := range []string{"a", "b", "logic"} {
+		model.Graph[":"+name+":test"] = project.Task{}
+		model.Modules = append(model.Modules, project.Module{Path: ":" + name, Dir: name, BuildFile: name + "/build.gradle", Compilations: []project.Compilation{
+			{Name: "main", Sources: []string{name + "/src"}, Resources: []string{name + "/resources"}, Tasks: []string{":" + name + ":test"}},
+		}})
+	}
+	return model
+}
+
+func reached(a *Affected) string {
+	return strings.Join(slices.DeleteFunc([]string{"a", "b"}, func(name string) bool { return a.Why(":"+name+":test") == "" }), "")
+}
+
+func TestFilesOutsideSourceFolders(t *testing.T) {
+	for file, want := range map[string]string{
+		"a/README.md": "", "docs/img/a.png": "", "a/resources/page.md": "a", "a/build.gradle": "a", "b/build.gradle": "ab",
+		"logic/src/Plugin.kt": "ab", "gradle/wrapper/gradle-wrapper.properties": "ab", "a/sqldelight/Query.sq": "ab", ".github/workflows/ci.yml": "ab",
+	} {
+		a := New(smallBuild(), DefaultIgnore(), func(file string) string {
+			return map[string]string{"a/build.gradle": "dependencies { api project(':b') }", "b/build.gradle": "project(':a') {\n}"}[file]
+		}).NothingYet()
+		a.AddFile(file)
+		Equal(t, file, reached(a), want)
+	}
+}
+
+func TestCatalogEdits(t *testing.T) {
+	const before = `[versions]
+ktor-client = "1.0"
+kotlin = "2.0"
+jdk = "17"
+[libraries]
+ktor = { module = "io:ktor", version.ref = "ktor-client" }
+json = { group = "io", name = "ktor-json", version = "3.0" }
+processor = "x:processor:4.0"
+logic = "x:plugin:5.0"
+stray = "x:stray:6.0"
+stdlib = { module = "io:ktor", version.ref = "kotlin" }
+[plugins]
+kotlin = { id = "k", version.ref = "kotlin" }
+other = "o:7.0"
+[bundles]
+web = ["ktor"]
+`
+	for _, tc := range [][4]string{
+		{"[versions]", "\uFEFF# A comment\r\n[versions]", "", ""},
+		{"1.0", "1.1", "implementation(libs.ktor)", "a"},
+		{"3.0", "3.1", "", "a"},
+		{"4.0", "4.1", "", "b"},
+		{"1.0", "1.1", "val v = libs.versions.ktor.client.get()", "ab"},
+		{"1.0", "1.1", `libs.findVersion("ktor_client")`, "ab"},
+		{"1.0", "1.1", "libs.findVersion(name)", "ab"},
+		{"1.0", "1.1", `libs.findVersion("jdk")`, "a"},
+		{"3.0", "3.1", "libs.json.get().version", "ab"},
+		{"2.0", "2.1", "", "ab"},
+		{`"17"`, `"21"`, "", "ab"},
+		{"5.0", "5.1", "", "ab"},
+		{"6.0", "6.1", "", "ab"},
+		{"7.0", "7.1", "", "ab"},
+		{`["ktor"]`, "[]", "", "ab"},
+		{"x:processor:4.0", "io:ktor:4.0", "", "ab"},
+		{"[plugins]", "[plugins", "", "ab"},
+	} {
+		a := New(smallBuild(), nil, noText).NothingYet()
+		a.AddCatalog("libs.versions.toml", before, strings.Replace(before, tc[0], tc[1], 1), tc[2])
+		Equal(t, fmt.Sprint(tc[:3]), reached(a), tc[3])
+	}
+}
