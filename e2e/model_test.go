@@ -46,6 +46,20 @@ func TestAwkwardLayouts(t *testing.T) {
 	}
 }
 
+func TestThePluginBuildsOwnTestsAreLegs(t *testing.T) {
+	for _, version := range []string{gradle8, gradle9} {
+		b := newBuild(t, "e2e/testdata/layouts", "", version)
+		b.Git("mv", "buildSrc", "logic")
+		b.Write("settings.gradle", "pluginManagement { includeBuild 'logic' }\n"+b.Read("settings.gradle"))
+		b.Append("logic/build.gradle", "repositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }")
+		b.Write("logic/src/test/java/LogicTest.java", "public class LogicTest { @org.junit.Test public void fails() { org.junit.Assert.fail(); } }")
+		b.Call = b.With("KMP_TEST_EXCLUDE_TASK=app:*,model:*,text:*", "KMP_TEST_COVERAGE_TOOL=none")
+		planned := b.JSON("plan").OK()
+		Equal(t, "legs, warnings and reports after the plan", []any{planned.Planned(), len(planned.Warnings), len(b.glob("**/test-results"))}, []any{[]string{":logic:test"}, 0, 0})
+		Equal(t, "failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].File, "logic/src/test/java/LogicTest.java")
+	}
+}
+
 func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
 	b := newBuild(t, "e2e/testdata/basic/lib", "", gradle9)
 	b.Write("settings.gradle", "")

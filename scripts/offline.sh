@@ -15,6 +15,7 @@ stop_daemons() {
 fetch_dependencies() {
 	work=$(mktemp -d)
 	cp -R examples/shop e2e/testdata/dependencies "$work"
+	rm -rf "$work/shop/.gradle" "$work/shop/build"
 	"$work/shop/gradlew" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
 		koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs
 	for version in 8.11.1 9.3.1; do
@@ -36,8 +37,8 @@ if [ "${1:-}" = --inside ]; then
 fi
 
 go mod download
-once dependencies "$(find examples/shop e2e/testdata/dependencies \( -name '*.gradle*' -o -name '*.toml' \) -type f -not -path '*/build/*' \
-	-not -path '*/.*' -exec cksum {} + | sort | cksum)" fetch_dependencies
+sources=$(git ls-files scripts/offline.sh 'examples/shop/*.gradle*' 'examples/shop/*.toml' e2e/testdata/dependencies | xargs cksum | cksum)
+once dependencies "$sources" fetch_dependencies
 # A daemon outside the namespace could hold a cache lock that no daemon inside can ask it for.
 stop_daemons
 if [ "$(id -u)" = 0 ]; then

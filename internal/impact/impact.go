@@ -3,6 +3,7 @@
 package impact
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -143,9 +144,7 @@ func (a *Affected) AddFile(file string) {
 }
 
 func (a *Affected) addEverything(reason string) {
-	if a.everything == "" {
-		a.everything = reason
-	}
+	a.everything = cmp.Or(a.everything, reason)
 }
 
 func (a *Affected) add(tasks []string, reason string) {
@@ -157,10 +156,5 @@ func (a *Affected) add(tasks []string, reason string) {
 	}
 }
 
-// Why returns the first change that reaches a task, or "" when none does.
-func (a *Affected) Why(task string) string {
-	if a.reasons[task] != "" {
-		return a.reasons[task]
-	}
-	return a.everything
-}
+// Why returns a change that reaches a task, or "" when none does.
+func (a *Affected) Why(task string) string { return cmp.Or(a.everything, a.reasons[task]) }
