@@ -87,7 +87,11 @@ func (b bench) ourWorkflow(dir, kept, cacheFlag, shards string) (workflow, resul
 }
 
 func job(c command) float64 {
-	command{dir: c.dir, args: []string{"git", "clean", "-qfdX", "--", "m*/build", ".gradle"}}.run()
+	outputs, err := filepath.Glob(filepath.Join(c.dir, "*", "build"))
+	must(err)
+	for _, dir := range append(outputs, filepath.Join(c.dir, ".gradle")) {
+		must(os.RemoveAll(dir))
+	}
 	return setupSeconds + c.run().seconds
 }
 

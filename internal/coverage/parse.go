@@ -56,6 +56,8 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 			if coverable {
 				lines = append(lines, line)
 			}
+		case "class": // half of the file, and only counters
+			scanner.SkipTo([]byte("</class>"))
 		case "sourcefile":
 			file.Name, lines = scanner.Attr("name"), lines[:0]
 		case "package":
@@ -84,8 +86,21 @@ func toolOf(title string) string {
 
 // readLine leaves out a line without instructions, as the tools' own counters do.
 func readLine(scanner *xmlscan.Scanner) (line Line, coverable bool, err error) {
-	number, missed, covered := scanner.Count("nr"), scanner.Count("mi"), scanner.Count("ci")
-	missedBranches, coveredBranches := scanner.Count("mb"), scanner.Count("cb")
+	var number, missed, covered, missedBranches, coveredBranches int
+	for name, value := range scanner.Attributes {
+		switch count := xmlscan.Count(value); string(name) {
+		case "nr":
+			number = count
+		case "mi":
+			missed = count
+		case "ci":
+			covered = count
+		case "mb":
+			missedBranches = count
+		case "cb":
+			coveredBranches = count
+		}
+	}
 	if min(number, missed, covered, missedBranches, coveredBranches) < 0 {
 		return Line{}, false, errors.New("a <line> has a count that is not a whole number")
 	}

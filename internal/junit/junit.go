@@ -65,7 +65,7 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 		switch name := scanner.Name(); {
 		case string(name) == "testsuite" || string(name) == "testsuites":
 			suite, total = scanner.Attr("name"), max(total, seconds(string(scanner.Raw("time"))))
-			declaresFailures = declaresFailures || scanner.Count("failures") > 0 || scanner.Count("errors") > 0
+			declaresFailures = declaresFailures || xmlscan.Count(scanner.Raw("failures")) > 0 || xmlscan.Count(scanner.Raw("errors")) > 0
 		case scanner.Depth() == 1:
 			return Report{}, ErrNotJUnit
 		case string(name) == "testcase":

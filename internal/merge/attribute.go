@@ -78,39 +78,47 @@ func (m *merger) indexSourceDirs() {
 	}
 }
 
-// find looks for a report's file among the sources. The report's own module comes first, unless the report is a merged one.
+// find looks for a report's file among the sources: in the report's own module, and failing that in any that it may speak for.
 func (m *merger) find(f coverage.File, report *coverageFile, own *module) match {
-	sources := m.Workspace.Sources()
-	named := sources.Named(f.Name)
-	inFolder := "/" + strings.ReplaceAll(f.Package, ".", "/") + "/" + f.Name
-	ownKey := m.keyOf(own)
-	var all match
-	for _, file := range named {
-		module, _ := m.owner(file)
-		if report.planned == nil || slices.Contains(report.planned.Modules, module) {
-			all = append(all, candidate{module, file})
+	if merged := report.planned != nil && len(report.planned.Modules) > 1; !merged && f.Group == "" {
+		if found := m.search(f, own.Dir, func(module string) bool { return module == m.keyOf(own) }); len(found) > 0 {
+			return found
 		}
 	}
-	narrow := func(keep func(candidate) bool) match {
-		return slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !keep(c) })
-	}
-	// Reading a file for its package is the slow part, so a folder that spells it out is believed where no other is in the running.
-	declares := func(among match) match {
-		if len(among) == 1 && strings.HasSuffix(among[0].file, inFolder) {
-			return among
-		}
-		return slices.DeleteFunc(among, func(c candidate) bool { return sources.Package(c.file) != f.Package })
-	}
-	if report.planned == nil && (own.Dir != m.Workspace.Project || f.Group == "") {
-		if found := declares(narrow(func(c candidate) bool { return c.module == ownKey })); len(found) > 0 {
-			return m.onePerModule(found, f)
-		}
-	}
-	all = m.onePerModule(declares(all), f)
-	if grouped := narrow(func(c candidate) bool { return f.Group != "" && lastName(c.module) == lastName(f.Group) }); len(grouped) == 1 {
+	found := m.search(f, "", func(module string) bool { return report.planned == nil || slices.Contains(report.planned.Modules, module) })
+	grouped := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return f.Group == "" || lastName(c.module) != lastName(f.Group) })
+	if len(grouped) == 1 {
 		return grouped
 	}
-	return all
+	return found
+}
+
+// search returns the files below a folder that have the name and package, one for each wanted module.
+func (m *merger) search(f coverage.File, dir string, wanted func(module string) bool) match {
+	sources := m.Workspace.Sources()
+	var found match
+	for _, file := range sources.Named(f.Name) {
+		if !project.Within(file, dir) {
+			continue
+		}
+		if module := m.ownerKey(file); wanted(module) {
+			found = append(found, candidate{module, file})
+		}
+	}
+	// Reading a file for its package is the slow part, so a folder that spells it out is believed where no other is in the running.
+	if len(found) == 1 && strings.HasSuffix(found[0].file, "/"+strings.ReplaceAll(f.Package, ".", "/")+"/"+f.Name) {
+		return found
+	}
+	return m.onePerModule(slices.DeleteFunc(found, func(c candidate) bool { return sources.Package(c.file) != f.Package }), f)
+}
+
+// ownerKey is owner without the cost of the role.
+func (m *merger) ownerKey(file string) string {
+	if m.Plan == nil {
+		return m.Workspace.Sources().Module(file)
+	}
+	module, _ := m.owner(file)
+	return module
 }
 
 func lastName(module string) string { return module[strings.LastIndexAny(module, ":/")+1:] }

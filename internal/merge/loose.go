@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -37,19 +38,29 @@ func (m *merger) gatherLoose() {
 	for _, file := range coverage {
 		m.reports = append(m.reports, &coverageFile{source: m.looseSource(file)})
 	}
-	legs := map[string]*leg{}
 	for _, file := range junit {
-		dir := path.Dir(file)
-		if legs[dir] == nil {
-			legs[dir] = m.looseLeg(dir)
-		}
-		report := &junitFile{source: m.looseSource(file), loose: true}
-		m.junit, legs[dir].parts[0].files = append(m.junit, report), append(legs[dir].parts[0].files, report)
+		m.junit = append(m.junit, &junitFile{source: m.looseSource(file), loose: true})
 	}
 }
 
+// groupLoose makes a leg of each folder of reports.
+func (m *merger) groupLoose() {
+	parts := map[string]*part{}
+	for _, file := range m.junit {
+		if !file.loose {
+			continue
+		}
+		dir := path.Dir(file.name)
+		if parts[dir] == nil {
+			parts[dir] = m.looseLeg(dir).parts[0]
+		}
+		parts[dir].files = append(parts[dir].files, file)
+	}
+}
+
+// looseSource opens without blocking, which saves four system calls a file, and cannot hang on a pipe.
 func (m *merger) looseSource(file string) source {
-	return source{name: file, open: func() (*os.File, error) { return os.Open(m.Workspace.Abs(file)) }}
+	return source{name: file, open: func() (*os.File, error) { return os.OpenFile(m.Workspace.Abs(file), os.O_RDONLY|syscall.O_NONBLOCK, 0) }}
 }
 
 // buildDirs finds the build folders without entering them or any module's sources.

@@ -85,6 +85,7 @@ func Merge(request Request, into *result.Result) Lessons {
 		changes <- nil
 	}
 	m.parseAll()
+	m.groupLoose()
 	m.judgeTests()
 	m.reportCompileFailures()
 	if m.Only == "" {

@@ -61,6 +61,7 @@ func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
 // list asks git, and looks for itself where git cannot answer or ignores the whole build.
 func (w *Workspace) list(ctx context.Context) []string {
 	if w.Git != nil {
+		go w.Untracked() //nolint:errcheck // asked for again below
 		tracked, trackedErr := w.Git.Tracked(ctx)
 		untracked, untrackedErr := w.Untracked()
 		files := append(tracked, untracked...)

@@ -1,6 +1,7 @@
 package xmlscan
 
 import (
+	"bytes"
 	"html"
 	"regexp"
 	"strconv"
@@ -24,9 +25,18 @@ func (s *Scanner) Attr(name string) string {
 	return strings.ToValidUTF8(unescape(string(s.Raw(name))), "\uFFFD")
 }
 
-// Count returns an attribute that is a whole number below a billion. An absent one is 0, and anything else -1.
-func (s *Scanner) Count(name string) int {
-	digits, n := s.Raw(name), 0
+// Attributes yields the names and values of the element just started, as they are written.
+func (s *Scanner) Attributes(yield func(name, value []byte) bool) {
+	for i := range s.attributes {
+		if !yield(s.attributes[i].name, unquote(s.attributes[i].value)) {
+			return
+		}
+	}
+}
+
+// Count reads a whole number below a billion. Nothing is 0, and anything else -1.
+func Count(digits []byte) int {
+	n := 0
 	for i, digit := range digits {
 		if digit < '0' || digit > '9' || i == 9 {
 			return -1
@@ -34,6 +44,16 @@ func (s *Scanner) Count(name string) int {
 		n = n*10 + int(digit-'0')
 	}
 	return n
+}
+
+// SkipTo jumps, unchecked, to an end tag that is in sight. It is for an element that was just
+// started, cannot nest, and holds nothing of interest. Otherwise it does nothing.
+func (s *Scanner) SkipTo(endTag []byte) {
+	rest := s.data[s.input.Offset():]
+	if i := bytes.Index(rest, endTag); i > 0 && !s.selfClosed && bytes.IndexByte(rest[:i], '!') < 0 { // a comment could hide the tag
+		s.input.Move(i)
+		s.input.Skip()
+	}
 }
 
 // ElementText reads to the end of the element just started, and returns at most limit bytes of its text.
