@@ -40,12 +40,12 @@ func (s *Sources) Locate(failure Failure) Location {
 	own := s.ownFile(failure, frames)
 
 	var location Location
-	at := slices.IndexFunc(frames, func(f frame) bool { return f.file == own })
-	if at >= 0 {
+	switch at := slices.IndexFunc(frames, func(f frame) bool { return f.file == own }); {
+	case at >= 0:
 		location = Location{Position: Position{own, frames[at].line}, FromFrame: true}
-	} else if own != "" {
+	case own != "":
 		location.Position = Position{own, s.declarationLine(own, failure)}
-	} else if len(frames) > 0 {
+	case len(frames) > 0:
 		location = Location{Position: Position{frames[0].file, frames[0].line}, FromFrame: true}
 	}
 	for i, f := range frames {

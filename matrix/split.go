@@ -137,9 +137,10 @@ func (l *load) count(tasks bitset, change int32) (steps int) {
 		for rest := word; rest != 0; rest &= rest - 1 {
 			users := &l.users[w*64+bits.TrailingZeros64(rest)]
 			*users += change
-			if *users == 0 {
+			switch *users {
+			case 0:
 				none |= rest & -rest
-			} else if *users == 1 {
+			case 1:
 				one |= rest & -rest
 			}
 		}

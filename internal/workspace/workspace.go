@@ -64,7 +64,7 @@ func (w *Workspace) list(ctx context.Context) []string {
 		go w.Untracked() //nolint:errcheck // asked for again below
 		tracked, trackedErr := w.Git.Tracked(ctx)
 		untracked, untrackedErr := w.Untracked()
-		files := append(tracked, untracked...)
+		files := slices.Concat(tracked, untracked)
 		if trackedErr == nil && untrackedErr == nil && slices.ContainsFunc(files, func(file string) bool { return project.Within(file, w.Project) }) {
 			return files
 		}

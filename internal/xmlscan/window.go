@@ -36,7 +36,7 @@ func (w *window) start(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if decoder != nil {
+	if decoder != transform.Nop {
 		w.source = transform.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(w.data)), r), decoder)
 		return w.refill(len(w.data))
 	}
@@ -44,11 +44,11 @@ func (w *window) start(r io.Reader) error {
 	return nil
 }
 
-// decoderFor follows the XML specification: a byte order mark, else the declaration. It is nil for plain UTF-8.
+// decoderFor follows the XML specification: a byte order mark, else the declaration. Plain UTF-8 needs none.
 func decoderFor(head []byte) (transform.Transformer, error) {
 	switch {
 	case bytes.HasPrefix(head, []byte(`<?xml version="1.0" encoding="UTF-8"`)):
-		return nil, nil
+		return transform.Nop, nil
 	case bytes.HasPrefix(head, []byte("<\x00")):
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder(), nil
 	case bytes.HasPrefix(head, []byte("\x00<")):
@@ -59,7 +59,7 @@ func decoderFor(head []byte) (transform.Transformer, error) {
 	declared := declaredEncoding.FindSubmatch(head)
 	// A declaration that could be read as ASCII is not UTF-16, whatever it says.
 	if declared == nil || bytes.HasPrefix(bytes.ToLower(declared[1]), []byte("utf")) {
-		return nil, nil
+		return transform.Nop, nil
 	}
 	charset, err := htmlindex.Get(string(declared[1]))
 	if err != nil {
