@@ -33,8 +33,8 @@ linters:
         below-the-steps:
           files:
             - "**/internal/{plan,run,merge,publish}/*.go"
-            - "**/internal/{gradle,git,github,actions,proc,workspace}/*.go"
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan}/*.go"
+            - "**/internal/{gradle,device,git,github,actions,proc,workspace}/*.go"
+            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot}/*.go"
             - "!**/internal/bench/**"
             - "!$test"
           deny:
@@ -47,12 +47,13 @@ linters:
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/cli, desc: imports point down }
         core:
           files:
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan}/*.go"
+            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot}/*.go"
             - "!$test"
           deny:
             - { pkg: os/exec, desc: processes belong to the adapters }
             - { pkg: net/http, desc: the network belongs to the adapters }
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/gradle, desc: imports point down }
+            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/device, desc: imports point down }
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/git, desc: imports point down }
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/actions, desc: imports point down }
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/proc, desc: imports point down }

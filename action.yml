@@ -7,11 +7,13 @@ branding:
 
 inputs:
   command:
-    description: "plan, run, merge, publish or parallel. Left empty, this job runs every leg that its runner can, and publishes."
+    description: "plan, run, merge, publish, parallel or screenshot. Left empty, this job runs every leg that its runner can, and publishes."
   test-type:
-    description: "Kinds of leg to run: jvm (or common, desktop), androidUnit, js, wasm, linux, windows, macos, ios, tvos, watchos or all."
+    description: "Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."
   exclude-task:
     description: "Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."
+  extra-task:
+    description: "More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."
   scope:
     description: "all, or changed for only the legs that the change since the base can affect. Default: \"all\"."
   ignore-changes:
@@ -22,6 +24,14 @@ inputs:
     description: "Whose reports to write: auto, kover, jacoco or none. Default: \"auto\"."
   no-cache:
     description: "Ask Gradle for the model, even if the cached one looks current."
+  variant:
+    description: "Android build type or whole variant to test, all, or auto for the module's testBuildType. Default: \"auto\"."
+  flavor:
+    description: "Android product flavor to test. By default, the first."
+  api-levels:
+    description: "Run the device tests on an emulator of each of these API levels."
+  device-task:
+    description: "Device tasks to run in place of the connected ones, such as a managed device's."
   base:
     description: "Branch or commit that changes are measured against. By default the pull request's base, or else the default branch."
   min-line-coverage:
@@ -42,6 +52,26 @@ inputs:
     description: "More arguments for every Gradle launch, quoted as in a shell."
   timeout:
     description: "Stop Gradle after this long, and keep the results so far. By default there is no limit."
+  retries:
+    description: "Run failed tests again up to this many times. One that then passes is flaky."
+  auto-retry:
+    description: "Retry failed Android device tests once."
+  clear-data:
+    description: "Clear the app's data before a retry on a device. Implies --auto-retry."
+  stall-timeout:
+    description: "End a leg in which no test starts or ends for this long, and a boot that takes this long. By default 600."
+  device:
+    description: "Run the device tests on this attached device, or with auto, on the only one."
+  system-image:
+    description: "Tag of the emulator's system image, such as default or aosp_atd. By default google_apis."
+  simulator:
+    description: "Simulator for each Apple OS, such as iPhone 16@18.2. Either part may be left out. By default, the first device of the newest runtime."
+  attach:
+    description: "Files below the build's folder to keep with the results, such as image diffs."
+  device-cache:
+    description: "Folder that keeps emulator snapshots between runs. Left empty, the action keeps one in the Actions cache."
+  isolated:
+    description: "Use Gradle daemons of this run's own, and stop them afterwards. Always on in a workflow."
   dry-run:
     description: "Print the plan, and run nothing."
   project-root:
@@ -77,6 +107,18 @@ inputs:
     description: "JUnit XML to merge. Without a plan, the default is Gradle's usual folders."
   coverage:
     description: "Kover or JaCoCo XML to merge. Without a plan, the default is Gradle's usual folders."
+  url:
+    description: "Page to photograph in headless Chrome."
+  android:
+    description: "Attached Android device to photograph, or auto for the only one."
+  ios:
+    description: "Booted simulator to photograph, by UDID or name, or booted for the only one."
+  file:
+    description: "PNG file to write. Default: \"screenshot.png\"."
+  tolerance:
+    description: "Share of the pixels that may differ between two frames of a settled screen. Default: \"0.1\"."
+  attempts:
+    description: "Most frames to take. Default: \"10\"."
 
 outputs:
   matrix:
@@ -116,11 +158,16 @@ runs:
         KMP_TEST_MATRIX_INDEX: ${{ strategy.job-index }}
         KMP_TEST_INPUT_TEST_TYPE: ${{ inputs.test-type }}
         KMP_TEST_INPUT_EXCLUDE_TASK: ${{ inputs.exclude-task }}
+        KMP_TEST_INPUT_EXTRA_TASK: ${{ inputs.extra-task }}
         KMP_TEST_INPUT_SCOPE: ${{ inputs.scope }}
         KMP_TEST_INPUT_IGNORE_CHANGES: ${{ inputs.ignore-changes }}
         KMP_TEST_INPUT_REUSE: ${{ inputs.reuse }}
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
         KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
+        KMP_TEST_INPUT_VARIANT: ${{ inputs.variant }}
+        KMP_TEST_INPUT_FLAVOR: ${{ inputs.flavor }}
+        KMP_TEST_INPUT_API_LEVELS: ${{ inputs.api-levels }}
+        KMP_TEST_INPUT_DEVICE_TASK: ${{ inputs.device-task }}
         KMP_TEST_INPUT_BASE: ${{ inputs.base }}
         KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
         KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
@@ -131,6 +178,16 @@ runs:
         KMP_TEST_INPUT_GRADLE_COMMAND: ${{ inputs.gradle-command }}
         KMP_TEST_INPUT_GRADLE_ARGS: ${{ inputs.gradle-args }}
         KMP_TEST_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
+        KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
+        KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
+        KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
+        KMP_TEST_INPUT_DEVICE: ${{ inputs.device }}
+        KMP_TEST_INPUT_SYSTEM_IMAGE: ${{ inputs.system-image }}
+        KMP_TEST_INPUT_SIMULATOR: ${{ inputs.simulator }}
+        KMP_TEST_INPUT_ATTACH: ${{ inputs.attach }}
+        KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
+        KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
@@ -147,6 +204,12 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_URL: ${{ inputs.url }}
+        KMP_TEST_INPUT_ANDROID: ${{ inputs.android }}
+        KMP_TEST_INPUT_IOS: ${{ inputs.ios }}
+        KMP_TEST_INPUT_FILE: ${{ inputs.file }}
+        KMP_TEST_INPUT_TOLERANCE: ${{ inputs.tolerance }}
+        KMP_TEST_INPUT_ATTEMPTS: ${{ inputs.attempts }}
 
     - name: Restore the project model
       if: steps.prepare.outputs.model-key != ''
@@ -171,6 +234,14 @@ runs:
         path: ${{ steps.prepare.outputs.branch-path }}
         key: ${{ steps.prepare.outputs.branch-key }}${{ steps.prepare.outputs.cache-suffix }}
         restore-keys: ${{ steps.prepare.outputs.branch-key }}
+
+    - name: Restore the emulator's snapshot
+      id: snapshot
+      if: steps.prepare.outputs.snapshot-key != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.prepare.outputs.snapshot-path }}
+        key: ${{ steps.prepare.outputs.snapshot-key }}
 
     # Patterns, since a name that matches nothing fails the step, and the next steps can say more about why.
     - name: Download the plan
@@ -209,11 +280,16 @@ runs:
         KMP_TEST_MATRIX_INDEX: ${{ strategy.job-index }}
         KMP_TEST_INPUT_TEST_TYPE: ${{ inputs.test-type }}
         KMP_TEST_INPUT_EXCLUDE_TASK: ${{ inputs.exclude-task }}
+        KMP_TEST_INPUT_EXTRA_TASK: ${{ inputs.extra-task }}
         KMP_TEST_INPUT_SCOPE: ${{ inputs.scope }}
         KMP_TEST_INPUT_IGNORE_CHANGES: ${{ inputs.ignore-changes }}
         KMP_TEST_INPUT_REUSE: ${{ inputs.reuse }}
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
         KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
+        KMP_TEST_INPUT_VARIANT: ${{ inputs.variant }}
+        KMP_TEST_INPUT_FLAVOR: ${{ inputs.flavor }}
+        KMP_TEST_INPUT_API_LEVELS: ${{ inputs.api-levels }}
+        KMP_TEST_INPUT_DEVICE_TASK: ${{ inputs.device-task }}
         KMP_TEST_INPUT_BASE: ${{ inputs.base }}
         KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
         KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
@@ -224,6 +300,16 @@ runs:
         KMP_TEST_INPUT_GRADLE_COMMAND: ${{ inputs.gradle-command }}
         KMP_TEST_INPUT_GRADLE_ARGS: ${{ inputs.gradle-args }}
         KMP_TEST_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
+        KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
+        KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
+        KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
+        KMP_TEST_INPUT_DEVICE: ${{ inputs.device }}
+        KMP_TEST_INPUT_SYSTEM_IMAGE: ${{ inputs.system-image }}
+        KMP_TEST_INPUT_SIMULATOR: ${{ inputs.simulator }}
+        KMP_TEST_INPUT_ATTACH: ${{ inputs.attach }}
+        KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
+        KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
@@ -241,6 +327,12 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_URL: ${{ inputs.url }}
+        KMP_TEST_INPUT_ANDROID: ${{ inputs.android }}
+        KMP_TEST_INPUT_IOS: ${{ inputs.ios }}
+        KMP_TEST_INPUT_FILE: ${{ inputs.file }}
+        KMP_TEST_INPUT_TOLERANCE: ${{ inputs.tolerance }}
+        KMP_TEST_INPUT_ATTEMPTS: ${{ inputs.attempts }}
 
     # Only the plan and the shards are evidence. A result that cannot be uploaded changes no verdict.
     - name: Upload the plan or the shard's results
@@ -266,6 +358,13 @@ runs:
       with:
         path: ${{ steps.prepare.outputs.model-path }}
         key: ${{ steps.prepare.outputs.model-key }}${{ steps.prepare.outputs.cache-suffix }}
+
+    - name: Save the emulator's snapshot
+      if: steps.prepare.outputs.snapshot-save == 'true' && steps.snapshot.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.prepare.outputs.snapshot-path }}
+        key: ${{ steps.prepare.outputs.snapshot-key }}
 
     - name: Save the history
       if: always() && steps.prepare.outputs.save-key != '' && steps.main.outputs.history-saved == 'true'

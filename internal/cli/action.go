@@ -6,7 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
@@ -83,7 +85,7 @@ func (s actionStep) defaults() proc.Env {
 	if scratch == "" {
 		return nil
 	}
-	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir()}
+	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir(), "device-cache": s.statePath("snapshots")}
 	plan, results := filepath.Join(scratch, "plan", planfile.Name), filepath.Join(scratch, "results")
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
@@ -141,7 +143,9 @@ func (s actionStep) artifacts(workflow *actions.Context) map[string]string {
 	return outputs
 }
 
-// addCaches names three caches. An entry never changes, so each save gets a key of its own, and a restore takes the newest.
+var emulatorShard = regexp.MustCompile(`^android-(\d+)-`)
+
+// addCaches names the caches. An entry never changes, so each save gets a key of its own, and a restore takes the newest.
 func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Context, unique string) {
 	plans, concludes := s.command == "plan" || s.command == "parallel", s.command == "merge" || s.command == "parallel"
 	key := func(kind string) string {
@@ -150,6 +154,11 @@ func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Conte
 	outputs["cache-suffix"] = fmt.Sprintf("%d.%d.%s", workflow.RunID, workflow.Attempt, unique)
 	if plans {
 		outputs["model-key"], outputs["model-path"] = key("model"), s.statePath(gradle.CacheDirName)
+	}
+	// A snapshot takes gigabytes, so each API level has one entry, which only the default branch writes.
+	if level := emulatorShard.FindStringSubmatch(s.given("shard")); s.given("device-cache") == "" && (level != nil || s.command == "parallel" && s.given("api-levels") != "") {
+		outputs["snapshot-key"] = key("emulator") + store.Hash(level[min(1, len(level)):], s.given("api-levels"), s.given("system-image"), s.env["ImageVersion"])
+		outputs["snapshot-path"], outputs["snapshot-save"] = s.statePath("snapshots"), strconv.FormatBool(workflow.OnDefaultBranch())
 	}
 	if s.given("history") != "" || !plans && !concludes {
 		return

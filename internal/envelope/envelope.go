@@ -108,6 +108,7 @@ func (t trimmer) keepProblems(name string, problems []result.Problem, perCode in
 
 func (t trimmer) countsOnly(r *result.Result) {
 	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Skipped, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, nil, ""
+	r.Attachments = nil
 	r.Coverage = result.Coverage{Tool: r.Coverage.Tool, CoveredLines: r.Coverage.CoveredLines, MissedLines: r.Coverage.MissedLines,
 		TotalLines: r.Coverage.TotalLines, Partial: r.Coverage.Partial}
 	r.Errors = trimmer{}.keepProblems("", r.Errors, 1)
@@ -128,6 +129,7 @@ func (t trimmer) summarise(r *result.Result) {
 		r.Modules[i] = result.Module{Name: module.Name, Tests: module.Tests, Failures: failures}
 	}
 	r.Flaky, r.Slowest, r.Coverage.Modules = keep(t, "flaky", r.Flaky, keptOfOthers), nil, nil
+	r.Attachments = keep(t, "attachments", r.Attachments, keptOfOthers)
 	if r.Coverage.Patch != nil {
 		patch := *r.Coverage.Patch
 		patch.Uncovered = keep(t, "uncovered", patch.Uncovered, keptOfOthers)

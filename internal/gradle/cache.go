@@ -86,12 +86,12 @@ func (b Build) Surroundings() string {
 	}
 	home := cmp.Or(b.Env["GRADLE_USER_HOME"], filepath.Join(cmp.Or(b.Env["HOME"], b.Env["USERPROFILE"]), ".gradle"))
 	scripts, _ := filepath.Glob(filepath.Join(home, "init.d", "*")) // the pattern is well formed
-	settings := b.Workspace.Digest(append(scripts, filepath.Join(home, "gradle.properties"), filepath.Join(b.javaHome(), "release")))
+	settings := b.Workspace.Digest(append(scripts, filepath.Join(home, "gradle.properties"), filepath.Join(b.JavaHome(), "release")))
 	return store.Hash(b.Host, b.Workspace.Project, b.Command, b.Args, variables, settings)
 }
 
-// javaHome is the JDK that the wrapper will find.
-func (b Build) javaHome() string {
+// JavaHome is the JDK that the wrapper will find.
+func (b Build) JavaHome() string {
 	if home := b.Env["JAVA_HOME"]; home != "" {
 		return home
 	}

@@ -33,7 +33,9 @@ type Build struct {
 	// Command replaces the project's wrapper.
 	Command []string
 	// Args go last, so that they win.
-	Args     []string
+	Args []string
+	// Registry is a folder for daemons of this run's own, or "" to share the user's.
+	Registry string
 	Env      proc.Env
 	Host     project.Host
 	Redactor redact.Redactor
@@ -93,6 +95,9 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	records, err := follow(recordsPath, onRecord)
 	if err != nil {
 		return 0, err
+	}
+	if b.Registry != "" {
+		args = append(slices.Clone(args), "-D"+RegistryProperty+"="+b.Registry)
 	}
 	masked := b.Redactor.Writer(log)
 	exitCode, runErr := proc.Command{

@@ -32,7 +32,7 @@ type record struct {
 // TestEvent is news from within a test task.
 type TestEvent struct {
 	Task string `json:"task"`
-	// Event is leg_started or ended_early. The second names the class and test that were running, if any.
+	// Event is leg_started, test_started, test_ended, test_failed or ended_early. The last names the class and test that were running, if any.
 	Event string `json:"event"`
 	Class string `json:"class"`
 	Name  string `json:"name"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
@@ -17,6 +18,11 @@ type Request struct {
 	Tasks, Exclude []string
 	// Rerun lists those of the tasks that must execute even if they are up to date or cached.
 	Rerun []string
+	// Options holds a task's own options, such as --tests.
+	Options map[string][]string
+	// Args and Env are for this launch only.
+	Args []string
+	Env  proc.Env
 	// Slices narrows test tasks to some of their classes.
 	Slices map[string]*planfile.Slice
 	// Serial leaves parallel execution off, as the build asks.
@@ -36,7 +42,8 @@ type Outcome struct {
 
 // Run runs tasks, and continues past failures.
 func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
-	args := []string{"--continue", describeTask}
+	args := append([]string{"--continue", describeTask}, request.Args...)
+	b.Env = b.Env.With(request.Env)
 	if !request.Serial {
 		args = append(args, "--parallel")
 	}
@@ -50,7 +57,7 @@ func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
 		args = append(args, "-Dkmp.test.slices="+file)
 	}
 	for _, task := range request.Tasks {
-		if args = append(args, task); slices.Contains(request.Rerun, task) {
+		if args = append(append(args, task), request.Options[task]...); slices.Contains(request.Rerun, task) {
 			args = append(args, "--rerun")
 		}
 	}

@@ -18,6 +18,8 @@ type Timings struct {
 	Tasks  map[string]TaskTiming `json:"tasks"`
 	// Hosts is keyed by the kind of runner.
 	Hosts map[string]HostTiming `json:"hosts"`
+	// Flakes counts the runs in which a test was flaky.
+	Flakes map[string]int `json:"flakes,omitempty"`
 }
 
 // TaskTiming is one task's record.
@@ -49,13 +51,29 @@ func (s *Store) Timings() Timings {
 	return timings
 }
 
+// FlakeKey names a test in Flakes.
+func FlakeKey(module, test string) string { return module + " " + test }
+
+// FlakeRates is the share of the recorded runs in which each test was flaky.
+func (t Timings) FlakeRates() map[string]float64 {
+	rates := map[string]float64{}
+	for test, runs := range t.Flakes {
+		rates[test] = min(1, float64(runs)/float64(max(t.Runs, 1)))
+	}
+	return rates
+}
+
 // SaveTimings blends one run's measurements into the record.
 func (s *Store) SaveTimings(measured Timings) {
-	if len(measured.Tasks) == 0 {
+	if len(measured.Tasks)+len(measured.Flakes) == 0 {
 		return
 	}
 	old := s.Timings()
-	all := Timings{Format: Format, Runs: old.Runs + 1, Tasks: map[string]TaskTiming{}, Hosts: map[string]HostTiming{}}
+	all := Timings{Format: Format, Runs: old.Runs + 1, Tasks: map[string]TaskTiming{}, Hosts: map[string]HostTiming{}, Flakes: map[string]int{}}
+	maps.Copy(all.Flakes, old.Flakes)
+	for test, runs := range measured.Flakes {
+		all.Flakes[test] += runs
+	}
 	maps.Copy(all.Tasks, old.Tasks)
 	maps.Copy(all.Hosts, old.Hosts)
 	for path, now := range measured.Tasks {

@@ -27,6 +27,8 @@ const (
 	Skipped
 	Failed
 	Flaky
+	// Quarantined is never read from a report: the merge sets it on a failure that does not gate.
+	Quarantined
 )
 
 // Case is one <testcase>.
@@ -166,6 +168,8 @@ func Count(cases []Case) result.Tests {
 			tests.Skipped++
 		case Failed:
 			tests.Failed++
+		case Quarantined:
+			tests.Quarantined++
 		}
 	}
 	return tests

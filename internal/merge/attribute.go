@@ -85,7 +85,9 @@ func (m *merger) find(f coverage.File, report *coverageFile, own *module) match 
 			return found
 		}
 	}
-	found := m.search(f, "", func(module string) bool { return report.planned == nil || slices.Contains(report.planned.Modules, module) })
+	found := m.search(f, "", func(module string) bool {
+		return report.planned == nil || slices.Contains(report.planned.Modules, module)
+	})
 	grouped := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return f.Group == "" || lastName(c.module) != lastName(f.Group) })
 	if len(grouped) == 1 {
 		return grouped

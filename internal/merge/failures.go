@@ -51,7 +51,7 @@ func (m *merger) occurrences(mod *module) []occurrence {
 	var found []occurrence
 	for _, l := range mod.legs {
 		for _, c := range l.cases {
-			if c.Status != junit.Failed {
+			if c.Status != junit.Failed && c.Status != junit.Quarantined {
 				continue
 			}
 			id := idOf(c, l.name)
@@ -87,7 +87,7 @@ func (m *merger) describe(failure junit.Failure) (exception, cause string) {
 func (m *merger) newFailure(mod *module, o occurrence) result.Failure {
 	exception, cause := m.describe(o.failure)
 	failure := result.Failure{
-		Test: o.test, Cause: cause, Place: result.Place{File: o.location.File, Line: o.location.Line},
+		Test: o.test, Cause: cause, Quarantined: m.quarantineReason(o.test), Place: result.Place{File: o.location.File, Line: o.location.Line},
 		Trace: annotate.Truncate(m.Redactor.String(o.failure.Trace), maxTraceBytes),
 	}
 	if exception != "" {

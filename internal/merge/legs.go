@@ -34,6 +34,8 @@ type part struct {
 	shard *shardFolder
 	ran   *shardfile.Leg
 	files []*junitFile
+	// excused is set when the task's failure says nothing that its cases do not.
+	excused bool
 }
 
 // judge decides how a leg ended. It is green only on evidence.
@@ -44,10 +46,15 @@ func (m *merger) judge(l *leg) {
 	}
 	whole := len(l.parts) > 0
 	for _, p := range l.parts {
-		l.cases = append(l.cases, p.cases(l.name)...)
+		cases := p.cases(l.name)
+		m.quarantine(cases, l.name)
+		l.cases = append(l.cases, cases...)
 		whole = whole && (l.planned == nil || p.ran != nil) && !slices.ContainsFunc(p.files, unreadable)
-		if p.ran != nil && p.ran.Outcome == shardfile.Failed && l.broke == "" {
-			l.broke = lastLines(p.ran.Detail)
+		if p.ran != nil && p.ran.Outcome == shardfile.Failed {
+			// Its failures may all have passed on a retry, or be quarantined.
+			if p.excused = p.ran.OnlyTestsFailed && slices.ContainsFunc(cases, func(c junit.Case) bool { return c.Failure != nil }); !p.excused {
+				l.broke = cmp.Or(l.broke, lastLines(p.ran.Detail))
+			}
 		}
 	}
 	l.tests = junit.Count(l.cases)
@@ -69,7 +76,7 @@ func (m *merger) judge(l *leg) {
 }
 
 func unreadable(f *junitFile) bool {
-	return f.err != nil && !f.superseded && (!f.loose || !errors.Is(f.err, junit.ErrNotJUnit))
+	return f.err != nil && !f.superseded && (!f.mayBeOtherXML || !errors.Is(f.err, junit.ErrNotJUnit))
 }
 
 // lastLines drops Gradle's "Execution failed for task" heading.
@@ -93,10 +100,10 @@ func (m *merger) explainGap(l *leg) {
 // judgeOutcomes judges a planned leg without a failure, by what Gradle said of each slice.
 func (m *merger) judgeOutcomes(l *leg) result.LegStatus {
 	i := slices.IndexFunc(l.parts, func(p *part) bool {
-		return !p.ran.Outcome.Succeeded() && (p.ran.Outcome != shardfile.NoSource || !m.sliced(l))
+		return !p.ran.Outcome.Succeeded() && !p.excused && (p.ran.Outcome != shardfile.NoSource || !m.sliced(l))
 	})
 	// A shard that sees only its own slice cannot tell whether the leg as a whole ran tests.
-	if i < 0 && (l.tests.Total > 0 || m.Only != "" && m.sliced(l)) {
+	if i < 0 && (l.tests.Total > 0 || l.planned.Kind == "extra" || m.Only != "" && m.sliced(l)) {
 		return result.LegPassed
 	}
 	p := l.parts[max(i, 0)]
@@ -137,7 +144,7 @@ func (m *merger) skip(l *leg, code result.Code, reason string) result.LegStatus 
 }
 
 func (m *merger) notRun(l *leg, why string) result.LegStatus {
-	problem := result.Errorf(result.LegNotRun, "%s did not run: %s", l.planned.Task, why)
+	problem := result.Errorf(result.LegNotRun, "%s did not run: %s", l.planned.ID(), why)
 	problem.Module, problem.Task = project.Name(project.ModuleOf(l.planned.Task)), l.planned.Task
 	m.fail(problem)
 	return result.LegMissing

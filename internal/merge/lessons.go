@@ -19,6 +19,10 @@ func (m *merger) lessons() Lessons {
 		Timings: history.Timings{Tasks: m.taskTimes(), Hosts: m.hostTimes()},
 		Results: history.Results{Legs: map[string]history.LegResult{}, Modules: map[string]history.ModuleResult{}},
 	}
+	lessons.Timings.Flakes = map[string]int{}
+	for _, flaky := range m.result.Flaky {
+		lessons.Timings.Flakes[history.FlakeKey(flaky.Module, flaky.Test)] = 1
+	}
 	green := project.Set{}
 	for _, mod := range m.modules {
 		for _, l := range mod.legs {
@@ -27,7 +31,7 @@ func (m *merger) lessons() Lessons {
 			}
 			timeLeg(l, lessons.Timings.Tasks)
 			if l.planned.Fingerprint != "" && (l.status == result.LegPassed || l.status == result.LegFailed) {
-				lessons.Results.Legs[l.planned.Task] = legResult(l)
+				lessons.Results.Legs[l.planned.ID()] = legResult(l)
 			}
 			green[l.planned.Task] = lessons.Results.Legs[l.planned.Task].Green || l.status == result.LegSkipped
 		}
@@ -98,6 +102,10 @@ func timeLeg(l *leg, times map[string]history.TaskTiming) {
 		return
 	}
 	if !l.planned.OnJVM() {
+		if timing.Seconds != nil {
+			timing.Seconds = result.Ptr(*timing.Seconds * float64(len(l.parts))) // it was the mean of the slices
+			times[l.planned.Task] = timing
+		}
 		return
 	}
 	timing.Classes = map[string]float64{}
@@ -106,7 +114,7 @@ func timeLeg(l *leg, times map[string]history.TaskTiming) {
 	for _, p := range l.parts {
 		seconds := 0.0
 		for _, file := range p.files {
-			if !file.superseded {
+			if !file.superseded && !file.retry {
 				seconds += addClassTimes(timing.Classes, file)
 			}
 		}
@@ -137,7 +145,7 @@ func addClassTimes(classes map[string]float64, file *junitFile) float64 {
 
 func legResult(l *leg) history.LegResult {
 	kept := history.LegResult{Fingerprint: l.planned.Fingerprint, Tests: l.tests}
-	kept.Green = l.status == result.LegPassed && l.tests.Flaky == 0 &&
+	kept.Green = l.status == result.LegPassed && l.tests.Flaky+l.tests.Quarantined == 0 &&
 		!slices.ContainsFunc(l.parts, func(p *part) bool { return !p.shard.SameInputs || len(p.shard.Errors) > 0 })
 	if !kept.Green || len(l.parts) > 1 {
 		return kept

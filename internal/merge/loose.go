@@ -39,7 +39,7 @@ func (m *merger) gatherLoose() {
 		m.reports = append(m.reports, &coverageFile{source: m.looseSource(file)})
 	}
 	for _, file := range junit {
-		m.junit = append(m.junit, &junitFile{source: m.looseSource(file), loose: true})
+		m.junit = append(m.junit, &junitFile{source: m.looseSource(file), mayBeOtherXML: true})
 	}
 }
 
@@ -47,7 +47,7 @@ func (m *merger) gatherLoose() {
 func (m *merger) groupLoose() {
 	parts := map[string]*part{}
 	for _, file := range m.junit {
-		if !file.loose {
+		if file.task != "" {
 			continue
 		}
 		dir := path.Dir(file.name)

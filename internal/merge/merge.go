@@ -21,17 +21,27 @@ type Request struct {
 	Workspace *workspace.Workspace
 	// Plan is nil for reports that are already on disk.
 	Plan *planfile.Plan
-	// Results is searched for the plan's shard folders.
-	Results string
+	// Results are searched for the plan's shard folders.
+	Results []string
 	// Only narrows the merge to the tests of one shard.
 	Only string
 	// JUnit and Coverage are globs of reports. Without a plan, Gradle's usual folders stand in for an empty list.
 	JUnit, Coverage []string
 	AllowSkipped    []string
+	// Quarantine holds the entries that have not expired.
+	Quarantine []Quarantined
+	// FlakeRates is keyed by history.FlakeKey.
+	FlakeRates map[string]float64
 	// Changes returns the difference from the base. It is called only when there is coverage, and returns nil for no base.
 	Changes  func() *Changes
 	Baseline *history.Baseline
 	Redactor redact.Redactor
+}
+
+// Quarantined is a test whose failure is shown, and does not fail the run.
+type Quarantined struct {
+	// Test is a glob of the test's name with its class, with or without the package.
+	Test, Reason string
 }
 
 // Changes is the difference between the base and the work tree.
@@ -88,6 +98,7 @@ func Merge(request Request, into *result.Result) Lessons {
 	m.groupLoose()
 	m.judgeTests()
 	m.reportCompileFailures()
+	m.requireCause()
 	if m.Only == "" {
 		m.joinCoverage(<-changes)
 	}

@@ -67,7 +67,7 @@ func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, 
 	w, err := workspace.Open(context.Background(), dir.Root, nil)
 	Must(t, err)
 	r := &result.Result{}
-	lessons := Merge(Request{Workspace: w, Plan: plan, Results: dir.Path("results"), Changes: func() *Changes { return nil }}, r)
+	lessons := Merge(Request{Workspace: w, Plan: plan, Results: []string{dir.Path("results")}, Changes: func() *Changes { return nil }}, r)
 	r.Plan = nil
 	r.Decide()
 	return r, lessons

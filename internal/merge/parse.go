@@ -34,9 +34,11 @@ func (s *source) read(parse func(*os.File) error) {
 type junitFile struct {
 	source
 	junit.Report
-	// task is the planned leg that wrote it. A loose file was found on disk instead, maybe among XML of other kinds.
-	task  string
-	loose bool
+	// task is the planned leg that wrote it, and "" for a file that was found on disk.
+	task          string
+	mayBeOtherXML bool
+	// retry is set for a later run of the failed tests.
+	retry bool
 	// superseded is set for a file of an earlier attempt.
 	superseded bool
 }

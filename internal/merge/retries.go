@@ -1,7 +1,9 @@
 package merge
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
@@ -17,16 +19,25 @@ func idOf(c junit.Case, task string) caseID {
 // cases returns a part's test cases, with retries folded into their case.
 func (p *part) cases(task string) []junit.Case {
 	var cases []junit.Case
-	failedBefore := map[caseID]*junit.Failure{}
+	failedBefore, passedLater := map[caseID]*junit.Failure{}, map[caseID]bool{}
 	for _, file := range p.files {
-		if !file.superseded {
+		if !file.superseded && !file.retry {
 			cases = append(cases, file.Cases...)
 			continue
 		}
+		inFile := map[caseID]bool{}
 		for _, c := range file.Cases {
-			if c.Status == junit.Failed {
-				failedBefore[idOf(c, task)] = c.Failure
+			id := idOf(c, task)
+			if file.superseded && c.Status == junit.Failed {
+				failedBefore[id] = c.Failure
 			}
+			// Cases can share a name, and then all of them must pass.
+			if passed, seen := inFile[id]; !file.superseded {
+				inFile[id] = (passed || !seen) && (c.Status == junit.Passed || c.Status == junit.Flaky)
+			}
+		}
+		for id, passed := range inFile {
+			passedLater[id] = passedLater[id] || passed
 		}
 	}
 	if p.ran == nil {
@@ -36,9 +47,12 @@ func (p *part) cases(task string) []junit.Case {
 	if p.ran.Outcome.Succeeded() && !p.ran.IgnoreFailures {
 		cases = foldRetries(cases)
 	}
-	for i := 0; i < len(cases) && len(failedBefore) > 0; i++ {
-		if failure := failedBefore[idOf(cases[i], task)]; failure != nil && cases[i].Status == junit.Passed {
-			cases[i].Status, cases[i].Failure = junit.Flaky, failure
+	for i := 0; i < len(cases) && len(failedBefore)+len(passedLater) > 0; i++ {
+		switch c, id := &cases[i], idOf(cases[i], task); {
+		case c.Status == junit.Passed && failedBefore[id] != nil:
+			c.Status, c.Failure = junit.Flaky, failedBefore[id]
+		case c.Status == junit.Failed && passedLater[id]:
+			c.Status = junit.Flaky
 		}
 	}
 	if p.ran.Interrupted != nil {
@@ -76,16 +90,39 @@ func failInterrupted(cases []junit.Case, test shardfile.Test, task string) []jun
 	failed := junit.Case{Class: test.Class, Name: test.Name, Status: junit.Failed, Failure: &junit.Failure{
 		Message: "The test JVM ended here, so later tests did not run. Look for a call of exit or halt, or for a crash.",
 	}}
+	if test.Stalled {
+		failed.Failure = &junit.Failure{Message: "The test made no progress, and was ended. Later tests did not run.", Trace: test.Trace}
+	}
 	if test.Name == "" {
 		failed.Name = "(set-up)"
 	}
 	// Gradle 9 reports an interrupted class as a skipped test that has the class's name.
 	i := slices.IndexFunc(cases, func(c junit.Case) bool {
-		return c.Status == junit.Skipped && (idOf(c, task) == idOf(failed, task) || test.Name == "" && c.Name == test.Class)
+		return (c.Status == junit.Skipped || test.Stalled) && (idOf(c, task) == idOf(failed, task) || test.Name == "" && c.Name == test.Class)
 	})
 	if i < 0 {
 		return append(cases, failed)
 	}
 	cases[i] = failed
 	return cases
+}
+
+// quarantine takes the named tests' failures out of the verdict.
+func (m *merger) quarantine(cases []junit.Case, task string) {
+	for i := 0; i < len(cases) && len(m.Quarantine) > 0; i++ {
+		if cases[i].Status == junit.Failed && m.quarantineReason(m.testName(idOf(cases[i], task))) != "" {
+			cases[i].Status = junit.Quarantined
+		}
+	}
+}
+
+func (m *merger) quarantineReason(test string) string {
+	for _, entry := range m.Quarantine {
+		// Only * is special, since test names hold brackets and slashes.
+		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.NewReplacer("#", ".", "$", ".").Replace(entry.Test)), `\*`, ".*")
+		if regexp.MustCompile(`^(.*\.)?` + pattern + `$`).MatchString(test) {
+			return entry.Reason
+		}
+	}
+	return ""
 }

@@ -36,8 +36,15 @@ func (f *shardFolder) leg(task string) *shardfile.Leg {
 	return nil
 }
 
-// FindShardFolders returns the folders anywhere below dir that hold a manifest.
-func FindShardFolders(dir string) []string {
+// FindShardFolders returns the folders anywhere below some others that hold a manifest.
+func FindShardFolders(dirs ...string) (found []string) {
+	for _, dir := range dirs {
+		found = append(found, shardFoldersIn(dir)...)
+	}
+	return found
+}
+
+func shardFoldersIn(dir string) []string {
 	var found []string
 	// A folder that cannot be read shows up as a missing shard.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -59,7 +66,7 @@ func (m *merger) readShards() map[string][]*shardFolder {
 	attempts := map[string][]*shardFolder{}
 	var foreign []*shardFolder
 	firstAttempt := 0
-	for _, dir := range FindShardFolders(m.Results) {
+	for _, dir := range FindShardFolders(m.Results...) {
 		manifest, err := shardfile.Read(dir)
 		var coded *result.Problem
 		switch {
@@ -112,15 +119,16 @@ func (m *merger) gatherShards() {
 			m.result.Plan.Shards[i].ActualMS = &folders[0].GradleMS
 		}
 		for _, task := range shard.Tasks {
-			parts[task] = append(parts[task], m.newPart(task, folders))
+			id := planfile.LegID(task, shard.Device)
+			parts[id] = append(parts[id], m.newPart(task, folders))
 		}
 	}
 	for i := range m.Plan.Legs {
 		planned := &m.Plan.Legs[i]
-		if len(parts[planned.Task]) > 0 || m.Only == "" {
-			path, name := project.SplitTask(planned.Task)
+		if len(parts[planned.ID()]) > 0 || m.Only == "" {
+			path, name := project.SplitTask(planned.ID())
 			owner := m.moduleAt(path, "")
-			owner.legs = append(owner.legs, &leg{name: name, planned: planned, parts: parts[planned.Task]})
+			owner.legs = append(owner.legs, &leg{name: name, planned: planned, parts: parts[planned.ID()]})
 		}
 	}
 }
@@ -143,6 +151,8 @@ func (m *merger) admit(shard planfile.Shard, folders []*shardFolder) bool {
 		}
 		m.fail(&problem)
 	}
+	m.result.Warnings = append(m.result.Warnings, latest.Warnings...)
+	m.result.Attachments = append(m.result.Attachments, latest.Attachments...)
 	for _, written := range latest.Reports {
 		i := slices.IndexFunc(m.Plan.Coverage.Reports, func(report planfile.Report) bool { return report.Task == written.Task })
 		if i >= 0 && m.Only == "" {
@@ -154,6 +164,7 @@ func (m *merger) admit(shard planfile.Shard, folders []*shardFolder) bool {
 
 func (m *merger) newPart(task string, folders []*shardFolder) *part {
 	p := &part{}
+	extra := slices.ContainsFunc(m.Plan.Legs, func(leg planfile.Leg) bool { return leg.Kind == "extra" && leg.Task == task })
 	for i, folder := range folders {
 		ran := folder.leg(task)
 		if i == 0 {
@@ -162,8 +173,8 @@ func (m *merger) newPart(task string, folders []*shardFolder) *part {
 		if ran == nil {
 			continue
 		}
-		for _, name := range ran.Reports {
-			file := &junitFile{source: folder.source(name), task: task, superseded: i > 0}
+		for n, name := range slices.Concat(ran.Reports, ran.Retries) {
+			file := &junitFile{source: folder.source(name), task: task, superseded: i > 0, retry: n >= len(ran.Reports), mayBeOtherXML: extra}
 			m.junit, p.files = append(m.junit, file), append(p.files, file)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -80,6 +81,9 @@ func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
 			if i < 0 {
 				_, cause := m.describe(*c.Failure)
 				i, r.Flaky = len(r.Flaky), append(r.Flaky, result.Flaky{Module: mod.name(), Test: test, Cause: cause})
+				if rate, known := m.FlakeRates[history.FlakeKey(mod.name(), test)]; known {
+					r.Flaky[i].Rate = &rate
+				}
 			}
 			r.Flaky[i].Tasks = slices.Compact(append(r.Flaky[i].Tasks, l.name))
 		}
@@ -103,6 +107,9 @@ func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
 func (m *merger) reportFailed(mod *module, failures []result.Failure) {
 	tests, targets := project.Set{}, project.Set{}
 	for _, failure := range failures {
+		if failure.Quarantined != "" {
+			continue
+		}
 		tests[failure.Test] = true
 		for _, task := range failure.Tasks {
 			targets[task] = true
@@ -163,5 +170,19 @@ func (m *merger) reportCompileFailures() {
 		}
 		m.fail(&result.Problem{Code: result.ModuleFailed, Module: project.Name(module), Task: failures[0].Task, CompileFailures: failures,
 			Message: fmt.Sprintf("%s failed with %s", failures[0].Task, result.Count(count, "error"))})
+	}
+}
+
+// requireCause keeps blocked legs from passing when what blocked them has been excused, as flaky or quarantined.
+func (m *merger) requireCause() {
+	if len(m.result.Errors) > 0 {
+		return
+	}
+	for _, mod := range m.sortedModules() {
+		for _, l := range mod.legs {
+			if l.status == result.LegBlocked {
+				m.notRun(l, "it needs a test task that failed at first. Run that shard again.")
+			}
+		}
 	}
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,6 +28,14 @@ type Config struct {
 	AllowSkipped configValue `json:"allowSkipped"`
 	// ModuleGates maps a glob of module names to gates that each of them must pass.
 	ModuleGates map[string]CoverageGates `json:"moduleGates"`
+	Quarantine  []Quarantined            `json:"quarantine"`
+}
+
+// Quarantined is a test whose failure does not fail the run, up to and including the day on which the entry expires.
+type Quarantined struct {
+	Test    string `json:"test"`
+	Reason  string `json:"reason"`
+	Expires string `json:"expires"`
 }
 
 // configValue is any JSON value, as the text that a flag would take.
@@ -34,13 +44,15 @@ type configValue string
 // UnmarshalJSON implements json.Unmarshaler.
 func (v *configValue) UnmarshalJSON(data []byte) error {
 	var text string
-	var items []string
+	var items []any
 	switch {
 	case json.Unmarshal(data, &text) == nil:
 	case json.Unmarshal(data, &items) == nil:
-		text = strings.Join(items, "\n")
-	case data[0] == '[' || data[0] == '{':
-		return errors.New("a value must be a string, a number, true, false or a list of strings")
+		for _, item := range items {
+			text += fmt.Sprintln(item)
+		}
+	case data[0] == '{':
+		return errors.New("a value must be a string, a number, true, false or a list")
 	default:
 		text = string(data)
 	}
@@ -75,11 +87,16 @@ func readConfig(path string) (Config, error) {
 	case errors.As(err, &syntax):
 		return Config{}, invalid("line %d: %v. JSON allows no comment and no trailing comma.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	case err != nil:
-		return Config{}, invalid("%s. The keys are defaults, allowSkipped and moduleGates; docs/reference.md describes them.", strings.TrimPrefix(err.Error(), "json: "))
+		return Config{}, invalid("%s. The keys are defaults, allowSkipped, moduleGates and quarantine; docs/reference.md describes them.", strings.TrimPrefix(err.Error(), "json: "))
 	case decoder.More():
 		return Config{}, invalid("there is more text after the closing brace. Remove it.")
 	}
 	var found []error
+	for _, entry := range file.Quarantine {
+		if _, err := time.Parse(time.DateOnly, entry.Expires); err != nil || entry.Test == "" || entry.Reason == "" {
+			found = append(found, invalid("the quarantine entry %q needs a test, a reason, and expires as YYYY-MM-DD.", entry.Test))
+		}
+	}
 	options, typed := All(), file.Defaults
 	file.Defaults = map[string]configValue{}
 	for _, key := range project.KeysOf(typed) {

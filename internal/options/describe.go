@@ -71,7 +71,7 @@ func Usage(out io.Writer, name string) {
 	}
 	text := "Usage: kmp-test COMMAND [flags]\n\nTests Kotlin Multiplatform and Android Gradle projects.\n\nCommands:\n"
 	for _, command := range Commands() {
-		text += "  " + command.Name + strings.Repeat(" ", 10-len(command.Name)) + command.Help + "\n"
+		text += "  " + command.Name + strings.Repeat(" ", 12-len(command.Name)) + command.Help + "\n"
 	}
 	_, _ = io.WriteString(out, text+"\nRun kmp-test COMMAND --help for its flags.\n")
 }

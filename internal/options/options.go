@@ -12,6 +12,10 @@ type Options struct {
 	Common
 	Gradle
 	Selection
+	Android
+	Execution
+	Machine
+	Screen
 	Sharding
 	Comparison
 	PlanFile
@@ -44,13 +48,50 @@ type Gradle struct {
 
 // Selection is which legs run.
 type Selection struct {
-	TestType      List  `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
+	TestType      List  `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
 	ExcludeTask   List  `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
+	ExtraTask     List  `placeholder:"TASK" sources:"input,env" help:"More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."`
 	Scope         Word  `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
 	IgnoreChanges Paths `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
 	Reuse         bool  `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
 	CoverageTool  Word  `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
 	NoCache       bool  `help:"Ask Gradle for the model, even if the cached one looks current."`
+}
+
+// Android is which Android legs run.
+type Android struct {
+	Variant    string `default:"auto" placeholder:"NAME" help:"Android build type or whole variant to test, all, or auto for the module's testBuildType."`
+	Flavor     string `placeholder:"NAME" help:"Android product flavor to test. By default, the first."`
+	APILevels  Levels `name:"api-levels" placeholder:"N" help:"Run the device tests on an emulator of each of these API levels."`
+	DeviceTask List   `placeholder:"GLOB" help:"Device tasks to run in place of the connected ones, such as a managed device's."`
+}
+
+// Execution is how legs are run. Given to plan, it holds for every shard.
+type Execution struct {
+	Retries      int    `placeholder:"N" help:"Run failed tests again up to this many times. One that then passes is flaky."`
+	AutoRetry    bool   `help:"Retry failed Android device tests once."`
+	ClearData    bool   `help:"Clear the app's data before a retry on a device. Implies --auto-retry."`
+	StallTimeout int    `placeholder:"SECONDS" help:"End a leg in which no test starts or ends for this long, and a boot that takes this long. By default 600."`
+	Device       string `placeholder:"SERIAL" sources:"input,env" help:"Run the device tests on this attached device, or with auto, on the only one."`
+	SystemImage  string `placeholder:"TAG" help:"Tag of the emulator's system image, such as default or aosp_atd. By default google_apis."`
+	Simulator    Paths  `placeholder:"NAME@VERSION" help:"Simulator for each Apple OS, such as iPhone 16@18.2. Either part may be left out. By default, the first device of the newest runtime."`
+	Attach       Paths  `placeholder:"GLOB" sources:"input,env" help:"Files below the build's folder to keep with the results, such as image diffs."`
+}
+
+// Machine is what a run shares with others on its machine.
+type Machine struct {
+	DeviceCache string `placeholder:"DIR" sources:"input,env" help:"Folder that keeps emulator snapshots between runs. Left empty, the action keeps one in the Actions cache."`
+	Isolated    bool   `help:"Use Gradle daemons of this run's own, and stop them afterwards. Always on in a workflow."`
+}
+
+// Screen is what screenshot photographs.
+type Screen struct {
+	URL       string  `name:"url" placeholder:"URL" sources:"input,env" help:"Page to photograph in headless Chrome."`
+	Serial    string  `name:"android" placeholder:"SERIAL" sources:"input,env" help:"Attached Android device to photograph, or auto for the only one."`
+	IOS       string  `name:"ios" placeholder:"UDID" sources:"input,env" help:"Booted simulator to photograph, by UDID or name, or booted for the only one."`
+	File      string  `default:"screenshot.png" placeholder:"FILE" sources:"input,env" help:"PNG file to write."`
+	Tolerance Percent `default:"0.1" placeholder:"PERCENT" help:"Share of the pixels that may differ between two frames of a settled screen."`
+	Attempts  int     `default:"10" placeholder:"N" help:"Most frames to take."`
 }
 
 // Sharding is how legs are split.
@@ -116,19 +157,22 @@ type Command struct {
 func Commands() []Command {
 	return []Command{
 		{"parallel", "Plan, run and merge on this machine.", func(o *Options) []any {
-			return []any{&o.Selection, &o.Comparison, &o.Gates, &o.Gradle, &o.DryRun}
+			return []any{&o.Selection, &o.Android, &o.Comparison, &o.Gates, &o.Gradle, &o.Execution, &o.Machine, &o.DryRun}
 		}},
 		{"plan", "Split the test legs into shards, and write plan.json.", func(o *Options) []any {
-			return []any{&o.Selection, &o.Comparison, &o.Sharding, &o.Gradle, &o.DryRun}
+			return []any{&o.Selection, &o.Android, &o.Comparison, &o.Sharding, &o.Gradle, &o.Execution, &o.Machine, &o.DryRun}
 		}},
 		{"run", "Run one shard of a plan, and write its folder.", func(o *Options) []any {
-			return []any{&o.PlanFile, &o.Shard, &o.Gradle}
+			return []any{&o.PlanFile, &o.Shard, &o.Gradle, &o.Execution, &o.Machine}
 		}},
 		{"merge", "Join shard folders, or reports on disk, apply the gates, and in a workflow, publish.", func(o *Options) []any {
 			return []any{&o.PlanFile, &o.Results, &o.Reports, &o.Comparison, &o.Gates}
 		}},
 		{"publish", "Post an earlier merge's result from a workflow_run job, for pull requests from forks.", func(o *Options) []any {
 			return []any{&o.Results}
+		}},
+		{"screenshot", "Photograph a page, an Android device or a simulator once its screen has settled.", func(o *Options) []any {
+			return []any{&o.Screen}
 		}},
 	}
 }

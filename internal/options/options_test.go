@@ -3,6 +3,7 @@ package options
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,10 +17,10 @@ import (
 func parse(t *testing.T, command, config string, env map[string]string, flags ...string) (*Options, error) {
 	dir := testkit.NewDir(t, map[string]string{ConfigName: config})
 	o, err := Parse(command, flags, env, dir.Root)
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir} {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File} {
 		*path = strings.TrimPrefix(*path, dir.Root)
 	}
-	o.Config.Defaults = nil
+	o.Defaults = nil
 	return o, err
 }
 
@@ -32,13 +33,14 @@ func TestPublicNames(t *testing.T) {
 		}
 	}
 	slices.Sort(flags)
-	testkit.Equal(t, "flags", flags, strings.Fields(`base coverage coverage-tool dry-run exclude-task fail-on-flaky github-token gradle-args gradle-command
-		history ignore-changes json junit max-coverage-drop max-shards min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage
-		name no-cache out plan project-root redact results reuse runner scope shard shards test-type timeout verbosity`))
+	testkit.Equal(t, "flags", flags, strings.Fields(`android api-levels attach attempts auto-retry base clear-data coverage coverage-tool device device-cache device-task
+		dry-run exclude-task extra-task fail-on-flaky file flavor github-token gradle-args gradle-command history ignore-changes ios isolated json junit
+		max-coverage-drop max-shards min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage name no-cache out plan project-root redact
+		results retries reuse runner scope shard shards simulator stall-timeout system-image test-type timeout tolerance url variant verbosity`))
 }
 
 func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
-	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "runner": "linux=x"}
+	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "runner": "linux=x", "url": "http://localhost"}
 	for _, option := range All() {
 		value, command := "7", option.Commands[0]
 		if option.Placeholder == "" {
@@ -47,8 +49,13 @@ func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
 			value = special
 		}
 		base := map[string]string{"KMP_TEST_SHARD": "s", "KMP_TEST_HISTORY": "h"}
+		if option.Flag != "url" && option.Flag != "ios" {
+			base["KMP_TEST_ANDROID"] = "auto"
+		}
 		with := func(name string) map[string]string {
-			return map[string]string{"KMP_TEST_SHARD": "s", "KMP_TEST_HISTORY": "h", name: value}
+			env := maps.Clone(base)
+			env[name] = value
+			return env
 		}
 		unset, _ := parse(t, command, "", base)
 		byFlag, err := parse(t, command, "", base, "--"+option.Flag+"="+value)
@@ -123,7 +130,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		code            result.Code
 		says            string
 	}{
-		{"paralel", "", nil, result.UnknownFlag, "Did you mean parallel?"},
+		{"parallle", "", nil, result.UnknownFlag, "Did you mean parallel?"},
 		{"plan", "", []string{"--shardz", "2"}, result.UnknownFlag, "--shards"},
 		{"plan", "", []string{"--min-line-coverage", "2"}, result.UnknownFlag, "--min-line-coverage"},
 		{"plan", "", []string{"--shards", "0"}, result.InvalidFlagValue, "1 to 256"},

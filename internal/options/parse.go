@@ -102,7 +102,7 @@ func (c Command) parse(flags []string, env map[string]string, defaults map[strin
 }
 
 func (o *Options) absolute(dir string) {
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir} {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(dir, *path)
 		}

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -29,12 +30,18 @@ func (o *Options) validate() error {
 	if o.Command == "run" && o.ShardID == "" {
 		found.add("--shard", "it is missing. Pass a shard's id from the plan; in a workflow, that is matrix.id.")
 	}
-	if o.Timeout < 0 {
-		found.add("--timeout", "%d is negative.", o.Timeout)
+	for i, value := range []int{o.Timeout, o.MinMissedLines, o.Retries, o.StallTimeout} {
+		if value < 0 {
+			found.add([]string{"--timeout", "--min-missed-lines", "--retries", "--stall-timeout"}[i], "%d is negative.", value)
+		}
 	}
-	if o.MinMissedLines < 0 {
-		found.add("--min-missed-lines", "%d is negative.", o.MinMissedLines)
+	if len(o.APILevels) > 0 && o.Device != "" {
+		found.add("--device", "it names an attached device, and --api-levels asks for emulators. Give one of them.")
 	}
+	if o.Command == "screenshot" {
+		o.validateScreen(&found)
+	}
+	found.globs("--attach", o.Attach)
 	if strings.HasPrefix(o.Base, "-") || strings.ContainsAny(o.Base, ": \n") {
 		found.add("--base", "%q is not a branch or a commit.", o.Base)
 	}
@@ -48,7 +55,7 @@ func (o *Options) validateSelection(found *problems) {
 	found.oneOf("--coverage-tool", string(o.CoverageTool), "auto", "kover", "jacoco", "none")
 	found.globs("--exclude-task", o.ExcludeTask)
 	found.globs("--ignore-changes", o.IgnoreChanges)
-	types := []string{"jvm", "common", "desktop", "androidUnit", "js", "wasm", "linux", "windows", "macos", "ios", "tvos", "watchos", "all"}
+	types := []string{"jvm", "common", "desktop", "androidUnit", "androidInstrumented", "js", "wasm", "linux", "windows", "macos", "ios", "tvos", "watchos", "all"}
 	for i, typed := range o.TestType {
 		switch known := found.oneOf("--test-type", typed, types...); known {
 		case "common", "desktop":
@@ -59,6 +66,18 @@ func (o *Options) validateSelection(found *problems) {
 	}
 	if o.Reuse && o.History == "" {
 		found.add("--reuse", "earlier results are kept in a history. Name its folder with --history.")
+	}
+}
+
+func (o *Options) validateScreen(found *problems) {
+	if len(slices.DeleteFunc([]string{o.URL, o.Serial, o.IOS}, func(value string) bool { return value == "" })) != 1 {
+		found.add("--url", "give exactly one of --url, --android and --ios.")
+	}
+	if address, err := url.Parse(o.URL); o.URL != "" && (err != nil || !slices.Contains([]string{"http", "https", "file"}, address.Scheme)) {
+		found.add("--url", "%q does not start with http://, https:// or file://.", o.URL)
+	}
+	if o.Attempts < 2 {
+		found.add("--attempts", "it takes two frames to see that nothing moves.")
 	}
 }
 

@@ -2,6 +2,7 @@ package options
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,6 +29,23 @@ func (l *List) UnmarshalText(text []byte) error {
 }
 
 func names(text string) []string { return split(text, unicode.IsSpace) }
+
+// Levels is Android API levels, listed like names.
+type Levels []int
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *Levels) UnmarshalText(text []byte) error {
+	for _, word := range names(strings.Trim(string(text), "[] ")) {
+		level, err := strconv.Atoi(word)
+		if err != nil || level < 1 {
+			return fmt.Errorf("%q is not an API level, such as 34", word)
+		}
+		if !slices.Contains(*l, level) {
+			*l = append(*l, level)
+		}
+	}
+	return nil
+}
 
 // Paths is globs, which may hold spaces, parted by commas or lines.
 type Paths []string

@@ -97,7 +97,7 @@ func (p *Pipeline) show(ctx context.Context) {
 }
 
 func (p *Pipeline) writeEnvelope() error {
-	if p.workspace == nil || p.Result.Subcommand == "publish" {
+	if p.workspace == nil || p.Result.Subcommand == "publish" || p.Result.Subcommand == "screenshot" {
 		return nil
 	}
 	err := store.MakeDir(cmp.Or(p.envelopeDir, p.workspace.StatePath()))
@@ -117,7 +117,7 @@ func (p *Pipeline) setOutputs() error {
 		return ""
 	}
 	p.outputs["status"], p.outputs["envelope-path"] = string(r.Status), r.EnvelopePath
-	if r.Subcommand != "plan" && r.Subcommand != "publish" {
+	if p.final || r.Subcommand == "run" {
 		p.outputs["tests-total"], p.outputs["tests-failed"] = strconv.Itoa(r.Tests.Total), strconv.Itoa(r.Tests.Failed)
 		p.outputs["line-coverage"], p.outputs["patch-coverage"] = "", ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
@@ -24,18 +25,18 @@ func (p *Pipeline) mergeResults(ctx context.Context) error {
 			return err
 		}
 	}
-	p.conclude(ctx, made, cmp.Or(p.Results, p.workspace.StatePath(resultsDirName)))
+	p.conclude(ctx, made, []string{cmp.Or(p.Results, p.workspace.StatePath(resultsDirName))})
 	return nil
 }
 
 // conclude merges, applies the gates, and leaves what the next run can use.
-func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results string) {
+func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []string) {
 	r, baseline := p.Result, p.history.Baseline()
 	needBase := p.Base != "" || p.Gates.NeedBase()
 	var baseErr error
 	lessons := merge.Merge(merge.Request{
 		Workspace: p.workspace, Plan: made, Results: results, JUnit: p.JUnit, Coverage: p.Coverage,
-		AllowSkipped: p.Selection.AllowSkipped, Baseline: baseline, Redactor: p.redactor,
+		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(), FlakeRates: p.history.Timings().FlakeRates(), Baseline: baseline, Redactor: p.redactor,
 		Changes: func() (changes *merge.Changes) {
 			changes, baseErr = p.changedLines(ctx, needBase)
 			return changes
@@ -70,4 +71,17 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results st
 	}
 	part := map[bool]string{true: history.SharedDir, false: history.BranchDir}[onDefault]
 	p.outputs[HistorySavedOutput] = strconv.FormatBool(p.history.Wrote(part))
+}
+
+// quarantine returns the entries that still hold, and warns of the others.
+func (p *Pipeline) quarantine() []merge.Quarantined {
+	var entries []merge.Quarantined
+	for _, entry := range p.Quarantine {
+		if entry.Expires < p.Now().UTC().Format(time.DateOnly) {
+			p.Result.Warn(result.QuarantineExpired, "The quarantine of %s ended on %s, so its failures count again. Remove the entry, or extend it.", entry.Test, entry.Expires)
+		} else {
+			entries = append(entries, merge.Quarantined{Test: entry.Test, Reason: entry.Reason})
+		}
+	}
+	return entries
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -30,7 +31,8 @@ type Settings struct {
 
 	GradleCommand, GradleArgs []string
 	Timeout                   time.Duration
-	FreshModel                bool
+	FreshModel, Isolated      bool
+	DeviceCache               string
 
 	// Selection holds the user's part of what to plan. The pipeline adds the rest.
 	Selection   plan.Request
@@ -42,7 +44,12 @@ type Settings struct {
 	JUnit, Coverage          []string
 	Gates                    gate.Gates
 	FailOnFlaky              bool
+	Quarantine               []Quarantined
+	Screen                   Screen
 }
+
+// Quarantined is a test whose failure does not gate until after a day, given as YYYY-MM-DD.
+type Quarantined struct{ Test, Reason, Expires string }
 
 // World is what a pipeline may touch besides files.
 type World struct {
@@ -100,9 +107,10 @@ func (p *Pipeline) Do(ctx context.Context) error {
 	if p.workspace.Git != nil && p.workflow != nil {
 		p.workspace.Git.Server, p.workspace.Git.Token = p.workflow.ServerURL, p.Token
 	}
-	p.build = gradle.Build{Workspace: p.workspace, Command: p.GradleCommand, Args: p.GradleArgs, Env: p.Env, Host: p.Host, Redactor: p.redactor}
+	p.build = p.newBuild()
 	defer func() {
 		if p.lock != nil {
+			p.build.StopOwnDaemons()
 			_ = p.lock.Close() // the lock ends with the process anyway
 		}
 	}()
@@ -113,11 +121,31 @@ func (p *Pipeline) Do(ctx context.Context) error {
 		return p.runShard(ctx)
 	case "merge":
 		return p.mergeResults(ctx)
+	case "screenshot":
+		return p.screenshot(ctx)
 	case "publish":
 		return p.publisher().Relay(ctx, cmp.Or(p.Results, p.workspace.StatePath()), p.Result)
 	default:
 		return p.parallel(ctx)
 	}
+}
+
+func (p *Pipeline) newBuild() gradle.Build {
+	build := gradle.Build{Workspace: p.workspace, Command: p.GradleCommand, Env: p.Env, Host: p.Host, Redactor: p.redactor}
+	// The init script reads these, and as arguments they are part of the cached model's key.
+	if extra := p.Selection.ExtraTasks; len(extra) > 0 {
+		build.Args = append(build.Args, "-Dkmp.test.extra="+strings.Join(extra, ","))
+	}
+	if p.Selection.WantsDevices() {
+		build.Args = append(build.Args, "-Dkmp.test.devices=true")
+	}
+	build.Args = append(build.Args, p.GradleArgs...)
+	// A runner can be shared, and Gradle stops a daemon whose cancelled build does not end.
+	usersOwn := strings.Contains(p.Env["GRADLE_OPTS"]+strings.Join(p.GradleArgs, " "), gradle.RegistryProperty)
+	if p.Isolated || p.workflow != nil && !usersOwn {
+		build.Registry = p.workspace.StatePath("daemons")
+	}
+	return build
 }
 
 // lockProject keeps two runs from writing the same build folders. The operating system frees the lock if the process dies.

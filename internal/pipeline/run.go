@@ -48,7 +48,8 @@ func (p *Pipeline) runShard(ctx context.Context) error {
 	}
 	p.envelopeDir = outcome.Dir
 	merge.Merge(merge.Request{
-		Workspace: p.workspace, Plan: made, Results: outcome.Dir, Only: shard.ID, AllowSkipped: p.Selection.AllowSkipped, Redactor: p.redactor,
+		Workspace: p.workspace, Plan: made, Results: []string{outcome.Dir}, Only: shard.ID,
+		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(), Redactor: p.redactor,
 	}, p.Result)
 	p.Result.Plan = nil
 	return nil
@@ -58,11 +59,14 @@ func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *plan
 	if err := p.lockProject(); err != nil {
 		return run.Outcome{}, err
 	}
-	defer p.Progress.Begin("Running "+result.Count(len(shard.Tasks), "leg"), len(shard.Tasks))()
-	return run.Shard(ctx, run.Request{Build: p.build, Plan: made, Shard: shard, Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Progress: p.Progress})
+	defer p.Progress.Begin(strings.TrimSuffix("Running "+result.Count(len(shard.Tasks), "leg")+" on "+shard.Device, " on "), len(shard.Tasks))()
+	return run.Shard(ctx, run.Request{
+		Build: p.build, Plan: made, Shard: shard, Execution: p.Selection.Execution.Or(made.Execution), DeviceCache: p.DeviceCache,
+		Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Progress: p.Progress,
+	})
 }
 
-// parallel is the whole pipeline with one shard.
+// parallel is the whole pipeline with one shard, and one more for each Android device.
 func (p *Pipeline) parallel(ctx context.Context) error {
 	p.final, p.envelopeDir = !p.DryRun, p.Out
 	limited, cancel := p.withTimeout(ctx)
@@ -76,17 +80,19 @@ func (p *Pipeline) parallel(ctx context.Context) error {
 		p.showPlan(made)
 		return err
 	}
-	var outcome run.Outcome
-	if len(made.Shards) > 0 {
-		if outcome, err = p.execute(limited, made, &made.Shards[0], cmp.Or(p.Out, p.workspace.StatePath(lastRunDirName))); err != nil {
+	var folders []string
+	for i := range made.Shards {
+		outcome, err := p.execute(limited, made, &made.Shards[i], cmp.Or(p.Out, p.workspace.StatePath(lastRunDirName)))
+		if err != nil {
 			return err
 		}
-		if cached && limited.Err() == nil && !confirms(outcome.Modules, model) {
+		if cached && outcome.Launched && limited.Err() == nil && !confirms(outcome.Modules, model) {
 			p.FreshModel = true
 			return p.parallel(ctx)
 		}
+		folders = append(folders, outcome.Dir)
 	}
-	p.conclude(ctx, made, outcome.Dir)
+	p.conclude(ctx, made, folders)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -134,7 +135,7 @@ func (p *planner) homeShard(report *planfile.Report) *planfile.Shard {
 		if report != nil && shard.Reports[report.Task] != nil {
 			return shard
 		}
-		if (p.Local || shard.Host == project.Linux) && (home == nil || shard.EstimateMS < home.EstimateMS) {
+		if shard.Device == "" && (p.Local || shard.Host == project.Linux) && (home == nil || shard.EstimateMS < home.EstimateMS) {
 			home = shard
 		}
 	}
@@ -211,11 +212,18 @@ func (p *planner) exclusions(shard planfile.Shard, builds project.Set) []string 
 			}
 		}
 	}
+	// An extra task may do its work through a test task, as screenshot verification does.
+	forExtras := project.Set{}
+	for _, leg := range p.suite {
+		if leg.Kind == "extra" && slices.Contains(shard.Tasks, leg.Task) {
+			maps.Copy(forExtras, p.Model.Graph.Closure(leg.Task))
+		}
+	}
 	pulledIn := p.Model.Graph.Closure(slices.Concat(shard.Tasks, project.KeysOf(shard.Reports))...)
 	for _, module := range p.Model.Modules {
 		for _, leg := range module.Legs {
 			unknown := len(p.Model.Graph) == 0 && leg.OnJVM() && len(shard.Reports) > 0
-			if (pulledIn[leg.Task] || unknown) && !slices.Contains(shard.Tasks, leg.Task) {
+			if (pulledIn[leg.Task] || unknown) && !slices.Contains(shard.Tasks, leg.Task) && !forExtras[leg.Task] {
 				excluded[leg.Task] = true
 			}
 		}

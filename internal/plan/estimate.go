@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
@@ -82,4 +83,15 @@ func classShares(classes map[string]float64, legSeconds float64) map[string]floa
 		shares[name] = seconds * min(1, legSeconds/max(sum, 1e-9))
 	}
 	return shares
+}
+
+// deviceShares lets a long device leg be split. The test runner deals tests out by a hash, so the
+// shares are only nominal, and each slice installs the app again.
+func deviceShares(legSeconds float64) map[string]float64 {
+	const shares, installSeconds = 24, 30
+	parts := map[string]float64{}
+	for i := 0; i < shares && legSeconds > 2*installSeconds; i++ {
+		parts[strconv.Itoa(i)] = (legSeconds - installSeconds) / shares
+	}
+	return parts
 }

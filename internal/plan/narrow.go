@@ -56,8 +56,9 @@ func (p *planner) fingerprint() {
 	p.plan.Inputs = &planfile.Inputs{Digest: store.Hash(digests), LeaveOut: leaveOut}
 	p.prints = p.impact.Fingerprints(digests, store.Hash(p.Settings, p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool))
 	for i, leg := range p.suite {
-		if inputs := p.prints.Of(leg.Task); inputs != "" {
-			p.suite[i].Fingerprint = store.Hash(inputs, p.label(p.hostFor(leg)))
+		// Nothing is known of an attached device, or of what an extra task reads.
+		if inputs := p.prints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.Kind != "extra" {
+			p.suite[i].Fingerprint = store.Hash(inputs, p.label(p.hostFor(leg)), leg.Device, p.Execution.SystemImage, p.Execution.Simulators)
 		}
 	}
 	if p.Reuse || p.Change != nil {
@@ -73,8 +74,8 @@ func (p *planner) narrow() []planfile.Leg {
 	}
 	var running []planfile.Leg
 	for _, leg := range p.suite {
-		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && !inGraph {
-			leg.Why = "what it needs is not known"
+		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && (!inGraph || leg.Kind == "extra") {
+			leg.Why = "what it reads is not known"
 		} else if p.affected != nil {
 			leg.Why = p.affected.Why(leg.Task)
 		}
@@ -101,7 +102,7 @@ func (p *planner) narrow() []planfile.Leg {
 // earlierResult finds a green run of a leg with the same inputs. A later red one hides it.
 func (p *planner) earlierResult(leg planfile.Leg) (history.LegResult, bool) {
 	for _, results := range p.results {
-		if earlier := results.Legs[leg.Task]; leg.Fingerprint != "" && earlier.Fingerprint == leg.Fingerprint {
+		if earlier := results.Legs[leg.ID()]; leg.Fingerprint != "" && earlier.Fingerprint == leg.Fingerprint {
 			return earlier, earlier.Green
 		}
 	}

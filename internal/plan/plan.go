@@ -25,6 +25,14 @@ type Request struct {
 	// Types are the kinds of leg that the user asked for, and DefaultTypes apply without any.
 	Types, DefaultTypes        []string
 	ExcludeTasks, AllowSkipped []string
+	// ExtraTasks are the names that the model was asked to add as legs.
+	ExtraTasks []string
+	// Variant is auto, all, a build type or a whole variant.
+	Variant, Flavor string
+	APILevels       []int
+	// DeviceTasks chooses device tasks by glob, in place of the connected ones.
+	DeviceTasks []string
+	Execution   planfile.Execution
 	// CoverageTool is auto, kover, jacoco or none.
 	CoverageTool string
 
@@ -61,16 +69,20 @@ type planner struct {
 	affected *impact.Affected
 	prints   *impact.Fingerprints
 	results  []history.Results
+	variants project.Set
 	sizes    map[string]int64
 }
 
 // Make plans a run. It returns the plan also with an error, with what was known by then.
 func Make(request Request) (*planfile.Plan, error) {
 	p := &planner{Request: request, sizes: map[string]int64{}, plan: &planfile.Plan{
-		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped,
+		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
 	}}
 	p.impact = impact.New(p.Model, p.Ignore, p.read)
 	p.describeModules()
+	if err := p.chooseVariants(); err != nil {
+		return p.plan, err
+	}
 	if err := p.selectSuite(); err != nil {
 		return p.plan, err
 	}

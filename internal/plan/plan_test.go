@@ -22,7 +22,7 @@ func request(t *testing.T, host project.Host, legs ...project.Leg) Request {
 		legs[i].Compilations, model.Graph[legs[i].Task] = []string{"test"}, project.Task{}
 	}
 	model.Modules = []project.Module{{Path: ":a", Dir: "a", BuildDir: "a/build", Legs: legs, Compilations: []project.Compilation{{Name: "test", Sources: []string{"a/test"}}}}}
-	return Request{Workspace: w, Model: model, DefaultTypes: []string{"all"}, CoverageTool: "auto", History: &history.Store{}}
+	return Request{Workspace: w, Model: model, DefaultTypes: []string{"all"}, CoverageTool: "auto", Variant: "auto", History: &history.Store{}}
 }
 
 func fates(t *testing.T, r Request) map[string]string {
@@ -45,9 +45,9 @@ func TestEveryLegRunsOrHasAReason(t *testing.T) {
 		{Task: ":a:iosArm", Kind: "native", KonanTarget: "ios_simulator_arm64"},
 		{Task: ":a:iosIntel", Kind: "native", KonanTarget: "ios_x64", Enabled: true},
 		{Task: ":a:linux", Kind: "native", KonanTarget: "linux_x64"},
-		{Task: ":a:freeDebug", Kind: "android_unit", Variant: "freeDebug", Enabled: true},
-		{Task: ":a:demoRelease", Kind: "android_unit", Variant: "demoRelease", Enabled: true},
-		{Task: ":a:paidDebug", Kind: "android_unit", Variant: "paidDebug", Enabled: true},
+		{Task: ":a:freeDebug", Kind: "android_unit", Target: "android", Variant: "freeDebug", BuildType: "debug", TestedByDefault: true, Flavors: []string{"free"}, Enabled: true},
+		{Task: ":a:demoRelease", Kind: "android_unit", Target: "android", Variant: "demoRelease", BuildType: "release", Flavors: []string{"demo"}, Enabled: true},
+		{Task: ":a:paidDebug", Kind: "android_unit", Target: "android", Variant: "paidDebug", BuildType: "debug", TestedByDefault: true, Flavors: []string{"paid"}, Enabled: true},
 	}
 	Equal(t, "planned on Linux", fates(t, request(t, project.Linux, legs...)), map[string]string{
 		":a:iosArm": "macos", ":a:iosIntel": "other_architecture", ":a:linux": "task_disabled",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -18,6 +19,8 @@ const (
 	gradleStartupSeconds = 30
 	planJobSeconds       = jobSetupSeconds
 	mergeJobSeconds      = jobSetupSeconds
+	// What installing and booting an emulator adds to the compilation beside which it happens.
+	emulatorSeconds = 60
 )
 
 // The standard runners of a private repository have two cores, and an account may run five macOS jobs at once.
@@ -64,15 +67,27 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 	}
 	w.Tasks = p.estimateTasks(tasks, timings)
 	for _, leg := range legs {
-		host := p.hostFor(leg)
-		w.Runners[string(host)] = p.runner(host, timings)
-		planned := matrix.Leg{Task: leg.Task, Runner: string(host)}
-		if leg.OnJVM() {
-			planned.Parts = classShares(timings.Tasks[leg.Task].Classes, w.Tasks[leg.Task].Seconds)
+		runner, task := p.runner(p.hostFor(leg), timings), w.Tasks[leg.Task]
+		planned := matrix.Leg{Task: leg.ID(), Runner: p.kindFor(leg)}
+		switch {
+		case leg.OnJVM():
+			planned.Parts = classShares(timings.Tasks[leg.Task].Classes, task.Seconds)
+		case leg.Kind == "android_device":
+			planned.Parts = deviceShares(task.Seconds)
+			runner.Parallelism = 1 // the legs take turns on the one device
+			runner.StartupSeconds += emulatorSeconds
 		}
-		w.Legs = append(w.Legs, planned)
+		w.Tasks[leg.ID()], w.Runners[planned.Runner], w.Legs = task, runner, append(w.Legs, planned)
 	}
 	return w
+}
+
+// kindFor gives each Android device shards of its own, such as android-34-1.
+func (p *planner) kindFor(leg planfile.Leg) string {
+	if leg.Device != "" {
+		return "android-" + strings.TrimPrefix(leg.Device, "api-")
+	}
+	return string(p.hostFor(leg))
 }
 
 func (p *planner) runner(host project.Host, timings history.Timings) matrix.Runner {
@@ -97,18 +112,32 @@ func (p *planner) shard(legs []planfile.Leg) error {
 	if err != nil {
 		return result.Errorf(result.ProjectModelFailed, "The task graph cannot be planned: %v. Run again with --no-cache.", err)
 	}
+	byID, slices := map[string]planfile.Leg{}, map[string][]*planfile.Slice{}
+	for _, leg := range legs {
+		byID[leg.ID()] = leg
+	}
 	for _, s := range split.Shards {
+		first := byID[s.Work[0].Task]
 		shard := planfile.Shard{
-			ID: s.ID, Host: project.Host(s.Runner), Runner: s.Label, Slices: map[string]*planfile.Slice{},
+			ID: s.ID, Host: p.hostFor(first), Runner: s.Label, Device: first.Device, Slices: map[string]*planfile.Slice{},
 			EstimateMS: milliseconds(s.Seconds), GradleMS: milliseconds(s.Seconds - jobSetupSeconds),
 		}
 		for _, work := range s.Work {
-			shard.Tasks = append(shard.Tasks, work.Task)
-			if work.Slice != nil {
-				shard.Slices[work.Task] = &planfile.Slice{Classes: work.Slice.Parts, Rest: work.Slice.Rest}
+			task := byID[work.Task].Task
+			shard.Tasks = append(shard.Tasks, task)
+			if work.Slice != nil && shard.Device == "" {
+				shard.Slices[task] = &planfile.Slice{Classes: work.Slice.Parts, Rest: work.Slice.Rest}
+			} else if work.Slice != nil {
+				shard.Slices[task] = &planfile.Slice{Index: len(slices[work.Task])}
+				slices[work.Task] = append(slices[work.Task], shard.Slices[task])
 			}
 		}
 		p.plan.Shards = append(p.plan.Shards, shard)
+	}
+	for _, siblings := range slices {
+		for _, slice := range siblings {
+			slice.Count = len(siblings)
+		}
 	}
 	if p.Local {
 		p.plan.Estimate = cost(split)
@@ -136,7 +165,7 @@ func (p *planner) compareWithOneJob(w matrix.Workload) error {
 			needed[string(leg.Host())] = true
 		}
 	}
-	if len(needed) > 1 || len(w.Legs) == 0 {
+	if len(needed) > 1 || len(w.Legs) == 0 || p.WantsDevices() {
 		return nil
 	}
 	host := append(needed.Sorted(), string(project.Linux))[0]

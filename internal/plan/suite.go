@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -26,7 +25,9 @@ func (p *planner) selectSuite() error {
 			planned.MayBeEmpty = generated && !written
 			code, reason := p.leaveOut(module, leg)
 			if code == "" {
-				p.suite = append(p.suite, planned)
+				for _, planned.Device = range p.devicesFor(leg) {
+					p.suite = append(p.suite, planned)
+				}
 				continue
 			}
 			p.skip(leg.Task, code, reason)
@@ -42,7 +43,8 @@ func (p *planner) selectSuite() error {
 			p.warn(result.ExcludeUnused, "--exclude-task %q matches no test or coverage task. Check its spelling.", glob)
 		}
 	}
-	if err := p.checkHost(); err != nil {
+	p.checkScreenshotTests()
+	if err := cmp.Or(p.checkHost(), p.checkExtraTasks()); err != nil {
 		return err
 	}
 	if len(p.suite) == 0 {
@@ -82,16 +84,18 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 	switch {
 	case project.MatchTask(leg.Task, p.ExcludeTasks...):
 		return result.Excluded, "matches --exclude-task"
-	case leg.Kind == "android_device":
-		return result.NeedsDevice, "needs an Android device"
-	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all"):
+	case leg.OnAndroidDevice() && !p.WantsDevices():
+		return result.NeedsDevice, "needs --api-levels or --device"
+	case leg.OnAndroidDevice() && len(p.DeviceTasks) > 0 && !project.MatchTask(leg.Task, p.DeviceTasks...), leg.Kind == "android_managed" && len(p.DeviceTasks) == 0:
+		return result.NeedsDevice, "is not named in --device-task"
+	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all") && !leg.OnAndroidDevice() && leg.Kind != "extra":
 		return result.OtherTestType, "needs --test-type " + leg.Type()
 	case p.Local && !leg.RunsOn(p.Model.Host):
 		return result.OtherHost, "needs " + string(leg.Host())
 	case !p.Local && leg.Host() == project.MacOSX64 && hasArmTwin(module, leg):
 		return result.OtherArchitecture, "the arm64 leg runs instead"
-	case leg.Kind == "android_unit" && leg.Variant != defaultVariant(module):
-		return result.OtherVariant, "the variant " + defaultVariant(module) + " runs instead"
+	case leg.Target == "android" && !p.variants[leg.Task]:
+		return result.OtherVariant, "another variant is chosen"
 	case !leg.Enabled && leg.RunsOn(p.Model.Host):
 		// Seen from another host the flag means nothing: builds switch Apple tasks off by os.name.
 		return result.TaskDisabled, "enabled = false"
@@ -101,22 +105,6 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 
 func hasArmTwin(module project.Module, leg project.Leg) bool {
 	return slices.ContainsFunc(module.Legs, func(other project.Leg) bool { return other.Family() == leg.Family() && other.Host() == project.MacOS })
-}
-
-// defaultVariant is the first enabled debug variant, or else the first.
-func defaultVariant(module project.Module) string {
-	rank := func(leg project.Leg) int {
-		switch {
-		case leg.Kind != "android_unit":
-			return 3
-		case !leg.Enabled:
-			return 2
-		case !strings.HasSuffix(strings.ToLower(leg.Variant), "debug"):
-			return 1
-		}
-		return 0
-	}
-	return slices.MinFunc(module.Legs, func(a, b project.Leg) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Variant, b.Variant)) }).Variant
 }
 
 // checkHost refuses a kind of leg that was asked for by name and cannot run here, before Gradle downloads a toolchain for it.
@@ -139,4 +127,30 @@ func (p *planner) checkHost() error {
 
 func runsHere(module project.Module, legType string, host project.Host) bool {
 	return slices.ContainsFunc(module.Legs, func(leg project.Leg) bool { return leg.Type() == legType && leg.RunsOn(host) })
+}
+
+func (p *planner) checkExtraTasks() error {
+	for _, name := range p.ExtraTasks {
+		if !slices.ContainsFunc(p.plan.Seen, func(task string) bool { return project.MatchTask(task, name) }) {
+			return invalidFlag("--extra-task", "no module has a task %q. Give its exact name or path.", name)
+		}
+	}
+	return nil
+}
+
+func invalidFlag(flag, format string, args ...any) *result.Problem {
+	problem := result.Errorf(result.InvalidFlagValue, flag+": "+format, args...)
+	problem.Flag = flag
+	return problem
+}
+
+// checkScreenshotTests warns of screenshot tests that pass without comparing anything.
+func (p *planner) checkScreenshotTests() {
+	for _, module := range p.Model.Modules {
+		if module.ScreenshotPlugin != "" && !slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool {
+			return project.ModuleOf(leg.Task) == module.Path && project.MatchTask(leg.Task, "{verify,validate}*")
+		}) {
+			p.warn(result.ScreenshotsNotVerified, "%s applies %s, and no task that verifies its screenshots is planned. Name one with --extra-task.", module.Path, module.ScreenshotPlugin)
+		}
+	}
 }

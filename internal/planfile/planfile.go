@@ -2,6 +2,7 @@
 package planfile
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -38,7 +39,8 @@ type Plan struct {
 	Seen    []string `json:"seen"`
 	Exclude []string `json:"exclude,omitempty"`
 	// AllowSkipped holds globs of the legs that the build may skip.
-	AllowSkipped []string `json:"allow_skipped,omitempty"`
+	AllowSkipped []string  `json:"allow_skipped,omitempty"`
+	Execution    Execution `json:"execution"`
 	// Partial is set when legs were left out as unaffected.
 	Partial bool `json:"partial,omitempty"`
 	// Graph holds what the shards' tasks need.
@@ -68,6 +70,8 @@ type Module struct {
 // Leg is a planned test task.
 type Leg struct {
 	project.Leg
+	// Device is what an Android leg runs on: api-N for an emulator, Attached or Managed.
+	Device  string   `json:"device,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 	// MayBeEmpty is set when all its sources are generated, so that only running it can tell whether it has tests.
 	MayBeEmpty  bool   `json:"may_be_empty,omitempty"`
@@ -77,12 +81,60 @@ type Leg struct {
 	Reused *result.Tests `json:"reused,omitempty"`
 }
 
+// The devices that are no emulator of ours.
+const (
+	Attached = "attached"
+	Managed  = "managed"
+)
+
+// LegID tells apart the runs of one task on several devices.
+func LegID(task, device string) string {
+	if device == "" || device == Managed {
+		return task
+	}
+	return task + "@" + device
+}
+
+// ID is unique within a plan.
+func (l Leg) ID() string { return LegID(l.Task, l.Device) }
+
+// Execution is how legs are run. The plan's holds for each shard that is not given its own.
+type Execution struct {
+	Retries int `json:"retries,omitempty"`
+	// RetryOnDevices gives Android device legs at least one retry, and ClearData clears the app's data before each.
+	RetryOnDevices bool `json:"retry_on_devices,omitempty"`
+	ClearData      bool `json:"clear_data,omitempty"`
+	StallSeconds   int  `json:"stall_seconds,omitempty"`
+	// Serial is the attached device's, or auto for the only one.
+	Serial      string   `json:"serial,omitempty"`
+	SystemImage string   `json:"system_image,omitempty"`
+	Simulators  []string `json:"simulators,omitempty"`
+	Attach      []string `json:"attach,omitempty"`
+}
+
+// Or fills what is not set from other.
+func (e Execution) Or(other Execution) Execution {
+	list := func(own, others []string) []string {
+		if len(own) > 0 {
+			return own
+		}
+		return others
+	}
+	return Execution{
+		Retries: cmp.Or(e.Retries, other.Retries), RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices, ClearData: e.ClearData || other.ClearData,
+		StallSeconds: cmp.Or(e.StallSeconds, other.StallSeconds), Serial: cmp.Or(e.Serial, other.Serial), SystemImage: cmp.Or(e.SystemImage, other.SystemImage),
+		Simulators: list(e.Simulators, other.Simulators), Attach: list(e.Attach, other.Attach),
+	}
+}
+
 // Shard is one runner's work.
 type Shard struct {
 	ID     string       `json:"id"`
 	Host   project.Host `json:"host"`
 	Runner string       `json:"runner"`
 	Tasks  []string     `json:"tasks"`
+	// Device is that of all the shard's legs.
+	Device string `json:"device,omitempty"`
 	// Slices has an entry for each task of which the shard runs only some classes.
 	Slices map[string]*Slice `json:"slices,omitempty"`
 	// Reports maps each coverage report that the shard writes to the modules whose classes it has compiled.
@@ -93,8 +145,10 @@ type Shard struct {
 	GradleMS   int64    `json:"gradle_estimate_ms"`
 }
 
-// Slice is some outermost classes, or with Rest, all but those.
+// Slice is some outermost classes, or with Rest, all but those. On a device it is share Index of Count, which the test runner picks.
 type Slice struct {
+	Index   int      `json:"index,omitempty"`
+	Count   int      `json:"count,omitempty"`
 	Classes []string `json:"classes"`
 	Rest    bool     `json:"rest"`
 }
@@ -184,14 +238,14 @@ func (p *Plan) Matrix(idleRunner string) matrix.GitHubMatrix {
 func (p *Plan) Summary() *result.Plan {
 	summary := &result.Plan{ID: p.ID, Shards: []result.PlanShard{}, Estimate: p.Estimate, OneJob: p.OneJob, Note: p.Note}
 	for _, s := range p.Shards {
-		summary.Shards = append(summary.Shards, result.PlanShard{ID: s.ID, Runner: s.Runner, Tasks: s.Tasks, EstimateMS: s.EstimateMS, GradleMS: s.GradleMS})
+		summary.Shards = append(summary.Shards, result.PlanShard{ID: s.ID, Runner: s.Runner, Device: s.Device, Tasks: s.Tasks, EstimateMS: s.EstimateMS, GradleMS: s.GradleMS})
 	}
 	for _, leg := range p.Legs {
 		i := slices.IndexFunc(summary.Selected, func(selected result.Selected) bool { return selected.Reason == leg.Why })
 		if i < 0 {
 			i, summary.Selected = len(summary.Selected), append(summary.Selected, result.Selected{Reason: leg.Why})
 		}
-		summary.Selected[i].Tasks = append(summary.Selected[i].Tasks, leg.Task)
+		summary.Selected[i].Tasks = append(summary.Selected[i].Tasks, leg.ID())
 	}
 	return summary
 }

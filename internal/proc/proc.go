@@ -15,7 +15,7 @@ import (
 )
 
 // GitHub kills a cancelled step after 7.5 seconds, and the shard folder must be written by then.
-const grace = 3 * time.Second
+const grace = 2 * time.Second
 
 // Env is a set of environment variables.
 type Env map[string]string
@@ -53,11 +53,16 @@ type Command struct {
 	Args []string
 	Dir  string
 	Env  Env
+	// Input is its standard input.
+	Input string
 }
 
 func (c Command) prepare(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env.List()
+	if c.Input != "" {
+		cmd.Stdin = strings.NewReader(c.Input)
+	}
 	// Also bounds the wait for a helper that outlives the program and keeps its output open.
 	cmd.WaitDelay = grace
 	return cmd
@@ -84,6 +89,9 @@ func (c Command) Run(ctx context.Context, output io.Writer) (int, error) {
 func (c Command) Output(ctx context.Context) ([]byte, error) {
 	out, err := c.prepare(ctx).Output()
 	var exit *exec.ExitError
+	if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and left a helper behind, as adb does with its server
+		return out, nil
+	}
 	if errors.As(err, &exit) && len(exit.Stderr) > 0 {
 		err = fmt.Errorf("%s (%w)", bytes.TrimSpace(exit.Stderr), err)
 	}

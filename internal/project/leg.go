@@ -10,11 +10,21 @@ import (
 // Leg is one test task.
 type Leg struct {
 	Task string `json:"task"`
-	// Kind is jvm, android_unit, android_device, js, wasm, native or other.
-	Kind           string `json:"kind"`
-	Target         string `json:"target,omitempty"`
-	KonanTarget    string `json:"konan_target,omitempty"`
-	Variant        string `json:"variant,omitempty"`
+	// Kind is jvm, android_unit, android_device, android_managed, js, wasm, native, extra or other.
+	Kind        string `json:"kind"`
+	Target      string `json:"target,omitempty"`
+	KonanTarget string `json:"konan_target,omitempty"`
+	Variant     string `json:"variant,omitempty"`
+	// Flavors and BuildType make up an Android variant. TestedByDefault is set for the module's testBuildType.
+	Flavors         []string `json:"flavors,omitempty"`
+	BuildType       string   `json:"build_type,omitempty"`
+	TestedByDefault bool     `json:"tested_by_default,omitempty"`
+	// Package is the id of the app under test on a device.
+	Package  string `json:"package,omitempty"`
+	Browser  bool   `json:"browser,omitempty"`
+	FailFast bool   `json:"fail_fast,omitempty"`
+	// TempDir is on the command line of a JVM leg's workers.
+	TempDir        string `json:"temp_dir,omitempty"`
 	Enabled        bool   `json:"enabled"`
 	IgnoreFailures bool   `json:"ignore_failures,omitempty"`
 	// Reports is the folder of its JUnit XML.
@@ -80,12 +90,20 @@ func (l Leg) RunsOn(host Host) bool { return l.Host() == AnyHost || l.Host() == 
 // OnJVM reports whether the leg's tests run in a JVM on the host.
 func (l Leg) OnJVM() bool { return l.Kind == "jvm" || l.Kind == "android_unit" }
 
+// OnAndroidDevice reports whether the leg runs on a connected device, or one that Gradle manages.
+func (l Leg) OnAndroidDevice() bool { return l.Kind == "android_device" || l.Kind == "android_managed" }
+
+// OnSimulator reports whether the leg runs in an Apple simulator.
+func (l Leg) OnSimulator() bool {
+	return slices.Contains([]string{"ios", "tvos", "watchos"}, l.Family())
+}
+
 // Type is the --test-type that selects the leg.
 func (l Leg) Type() string {
 	switch {
 	case l.Kind == "android_unit":
 		return "androidUnit"
-	case l.Kind == "android_device":
+	case l.OnAndroidDevice():
 		return "androidInstrumented"
 	case l.Family() == "mingw":
 		return "windows"

@@ -46,6 +46,8 @@ type Module struct {
 	Legs            []Leg            `json:"legs"`
 	CoverageReports []CoverageReport `json:"coverage_reports"`
 	Compilations    []Compilation    `json:"compilations"`
+	// ScreenshotPlugin is the id of a plugin whose tests verify nothing unless a task of its own runs.
+	ScreenshotPlugin string `json:"screenshot_plugin,omitempty"`
 	// Build is set on the root project only.
 	Build *Build `json:"build,omitempty"`
 }
@@ -142,7 +144,7 @@ func (m *Module) MapPaths(convert func(string) string) {
 	}
 	m.Dir, m.BuildDir, m.BuildFile = convert(m.Dir), convert(m.BuildDir), convert(m.BuildFile)
 	for i := range m.Legs {
-		m.Legs[i].Reports = convert(m.Legs[i].Reports)
+		m.Legs[i].Reports, m.Legs[i].TempDir = convert(m.Legs[i].Reports), convert(m.Legs[i].TempDir)
 		all(m.Legs[i].CoverageData)
 	}
 	for i := range m.CoverageReports {

@@ -82,16 +82,19 @@ func (p Publisher) Summarise(r *result.Result) error {
 func (p Publisher) postCheck(ctx context.Context, client *github.Client, r *result.Result, annotations []annotate.Annotation) (int, error) {
 	kept := annotations[:min(len(annotations), MaxAnnotations)]
 	check := github.Check{
-		Name: "kmp-test", HeadSHA: r.Origin.HeadSHA, Conclusion: "failure", Title: render.Headline(r), Annotations: kept,
+		Name: "kmp-test", HeadSHA: r.Origin.HeadSHA, Title: render.Headline(r), Annotations: kept,
 		Summary: render.Markdown(r, p.page(r, false, github.MaxSummaryBytes, len(annotations)-len(kept))),
 	}
 	if p.Name != "" {
 		check.Name += " (" + annotate.Truncate(p.Name, 80) + ")"
 	}
-	if r.Status == result.OK {
+	switch r.Status {
+	case result.OK:
 		check.Conclusion = "success"
-	} else if r.Status == result.Cancelled {
+	case result.Cancelled:
 		check.Conclusion = "cancelled"
+	default:
+		check.Conclusion = "failure"
 	}
 	return client.PostCheck(ctx, check)
 }

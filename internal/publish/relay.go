@@ -94,7 +94,9 @@ func readResults(dir string) ([]*result.Result, error) {
 func vet(r *result.Result, run *actions.WorkflowRun, pulls []int) error {
 	claimed := r.Status
 	r.Decide()
-	failing := r.Tests.Failed > 0 || r.Tasks.Failed > 0 || slices.ContainsFunc(r.Modules, func(m result.Module) bool { return len(m.Failures) > 0 })
+	failing := r.Tests.Failed > 0 || r.Tasks.Failed > 0 || slices.ContainsFunc(r.Modules, func(m result.Module) bool {
+		return slices.ContainsFunc(m.Failures, func(f result.Failure) bool { return f.Quarantined == "" })
+	})
 	switch {
 	case r.Origin.HeadSHA != run.HeadSHA:
 		return result.Errorf(result.ArtifactRefused, "The result names the commit %.40q, and the run was for %s. Nothing was posted.", r.Origin.HeadSHA, run.HeadSHA)

@@ -70,7 +70,11 @@ func failureAnnotation(f moduleFailure) annotate.Annotation {
 	if lines := strings.Split(f.Trace, "\n"); len(lines) > 1 {
 		message += "\n\n" + strings.Join(lines[:min(len(lines), traceLines)], "\n")
 	}
-	return annotation(annotate.LevelFailure, shortName(f.Test)+" failed on "+strings.Join(f.Tasks, ", "), message, rec)
+	level := annotate.LevelFailure
+	if f.Quarantined != "" {
+		level = annotate.LevelWarning
+	}
+	return annotation(level, shortName(f.Test)+" failed on "+strings.Join(f.Tasks, ", "), message, rec)
 }
 
 func annotation(level annotate.Level, title, message string, rec record) annotate.Annotation {

@@ -82,6 +82,7 @@ func (d *document) write() string {
 	d.problems("❌", notable(d.r.Errors), "error")
 	d.listFailures()
 	d.flaky()
+	d.attachments()
 	d.problems("⚠️", d.r.Warnings, "warning")
 	for i, t := range tables() {
 		if d.page.Brief && (d.r.Status == result.OK || !t.inBrief) {
@@ -173,7 +174,7 @@ func (d *document) listFailures() {
 			thrown = " Thrown at " + d.page.Links.place(*f.ThrownAt) + "."
 		}
 		f.Tasks, f.PassedOn = f.Tasks[:min(len(f.Tasks), 20)], f.PassedOn[:min(len(f.PassedOn), 20)]
-		d.add("❌ **%s** · %s  \n%s%s\n\n%s", code(shortName(f.Test)), where, f.targets(code), thrown, block(f.Cause, d.textBytes))
+		d.add("%s **%s** · %s  \n%s%s\n\n%s", map[bool]string{true: "❌", false: "🔕"}[f.Quarantined == ""], code(shortName(f.Test)), where, f.targets(code), thrown, block(f.Cause, d.textBytes))
 	}
 	if len(shown) > openFailures {
 		d.add("</details>")
@@ -184,10 +185,28 @@ func (d *document) flaky() {
 	var lines []string
 	for _, f := range first(d, d.r.Flaky, min(d.entries, openFailures), "flaky test") {
 		lines = append(lines, fmt.Sprintf("🔁 Flaky: %s · %s passed on a retry on %s, after %s", code(shortName(f.Test)), code(f.Module), some(f.Tasks, 5, code), code(f.Cause)))
+		if f.Rate != nil {
+			lines[len(lines)-1] += fmt.Sprintf(". It was flaky in %.1f%% of recorded runs.", 100**f.Rate)
+		}
 	}
 	if len(lines) > 0 {
 		d.add("%s", strings.Join(lines, "  \n"))
 	}
+}
+
+func (d *document) attachments() {
+	var files []string
+	for _, attachment := range d.r.Attachments {
+		files = append(files, attachment.File)
+	}
+	if len(files) == 0 {
+		return
+	}
+	where := "the run's artifacts"
+	if d.page.Links.Run != "" {
+		where = "[" + where + "](" + d.page.Links.Run + "#artifacts)"
+	}
+	d.add("📎 In %s: %s", where, some(files, min(d.entries, openFailures), code))
 }
 
 func (d *document) footer() {

@@ -62,6 +62,12 @@ func Terminal(r *result.Result, style Style) string {
 	for _, f := range r.Flaky {
 		t.line("%s %s on %s", t.paint(yellow, "FLAKY"), oneLine(f.Test), some(f.Tasks, 5, oneLine))
 	}
+	for _, attachment := range r.Attachments {
+		t.line("attached: %s", oneLine(attachment.File))
+	}
+	if r.Screenshot != nil {
+		t.line("saved: %s", oneLine(r.Screenshot.File))
+	}
 	t.problems(yellow, "warning", r.Warnings)
 	t.problems(red, "error", notable(r.Errors))
 	if t.Len() > 0 {

@@ -102,12 +102,16 @@ func Headline(r *result.Result) string {
 
 func greenHeadline(r *result.Result) string {
 	switch {
+	case r.Screenshot != nil:
+		return "The screen settled after " + count(r.Screenshot.Attempts, "frame")
 	case r.Subcommand == "publish":
 		return "Published"
 	case r.Plan != nil && (r.Subcommand == "plan" || r.DryRun) && len(r.Plan.Shards) > 0:
 		return "Planned " + count(len(r.Plan.Shards), "shard")
 	case r.Tests.Passed > 0:
 		return count(r.Tests.Passed, "test") + " passed"
+	case r.Tasks.Passed > 0:
+		return count(r.Tasks.Passed, "task") + " passed"
 	case slices.ContainsFunc(r.Skipped, func(skip result.Skip) bool { return skip.Code == result.NotAffected }):
 		return "No test needs to run for this change"
 	}
@@ -120,7 +124,7 @@ func totals(r *result.Result) string {
 	for _, part := range []struct {
 		n    int
 		what string
-	}{{r.Tests.Passed, "passed"}, {r.Tests.Failed, "failed"}, {r.Tests.Skipped, "skipped"}, {r.Tests.Flaky, "flaky"}} {
+	}{{r.Tests.Passed, "passed"}, {r.Tests.Failed, "failed"}, {r.Tests.Skipped, "skipped"}, {r.Tests.Flaky, "flaky"}, {r.Tests.Quarantined, "quarantined"}} {
 		if part.n > 0 {
 			parts = append(parts, number(part.n)+" "+part.what)
 		}
@@ -176,7 +180,7 @@ func failuresOf(r *result.Result) []moduleFailure {
 	var fresh, known []moduleFailure
 	for _, module := range r.Modules {
 		for _, failure := range module.Failures {
-			if failure.New != nil && !*failure.New {
+			if failure.New != nil && !*failure.New || failure.Quarantined != "" {
 				known = append(known, moduleFailure{module.Name, failure})
 			} else {
 				fresh = append(fresh, moduleFailure{module.Name, failure})
@@ -199,9 +203,12 @@ func (f moduleFailure) targets(quote func(string) string) string {
 	if len(f.PassedOn) > 0 {
 		text = "Failed only on " + list(f.Tasks) + "; passed on " + list(f.PassedOn) + "."
 	}
-	if f.New != nil && *f.New {
+	switch {
+	case f.Quarantined != "":
+		text += " Quarantined: " + quote(f.Quarantined) + "."
+	case f.New != nil && *f.New:
 		text += " New failure."
-	} else if f.New != nil {
+	case f.New != nil:
 		text += " Also fails on the default branch."
 	}
 	return text

@@ -19,6 +19,8 @@ type Result struct {
 	Coverage      Coverage       `json:"coverage"`
 	Flaky         []Flaky        `json:"flaky,omitempty"`
 	Slowest       []SlowTest     `json:"slowest,omitempty"`
+	Attachments   []Attachment   `json:"attachments,omitempty"`
+	Screenshot    *Screenshot    `json:"screenshot,omitempty"`
 	Plan          *Plan          `json:"plan,omitempty"`
 	Skipped       []Skip         `json:"skipped"`
 	Errors        []Problem      `json:"errors"`
@@ -28,13 +30,14 @@ type Result struct {
 	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
 }
 
-// Tests counts test cases, once per target. Flaky tests are among the passed.
+// Tests counts test cases, once per target. Flaky tests are among the passed. Quarantined ones failed, and are not among the failed.
 type Tests struct {
 	Total           int `json:"total"`
 	Passed          int `json:"passed"`
 	Failed          int `json:"failed"`
 	Skipped         int `json:"skipped"`
 	Flaky           int `json:"flaky"`
+	Quarantined     int `json:"quarantined,omitempty"`
 	IndividualTotal int `json:"individual_total"`
 }
 
@@ -45,6 +48,7 @@ func (t *Tests) Add(other Tests) {
 	t.Failed += other.Failed
 	t.Skipped += other.Skipped
 	t.Flaky += other.Flaky
+	t.Quarantined += other.Quarantined
 	t.IndividualTotal = t.Total
 }
 
@@ -117,11 +121,12 @@ type Failure struct {
 	Type  *string `json:"type"`
 	Cause string  `json:"cause"`
 	Place
-	ThrownAt *Place   `json:"thrown_at,omitempty"`
-	Tasks    []string `json:"tasks"`
-	PassedOn []string `json:"passed_on,omitempty"`
-	New      *bool    `json:"new,omitempty" jsonschema:"False when the test also fails on the default branch. Absent without a baseline."`
-	Trace    string   `json:"trace,omitempty"`
+	ThrownAt    *Place   `json:"thrown_at,omitempty"`
+	Tasks       []string `json:"tasks"`
+	PassedOn    []string `json:"passed_on,omitempty"`
+	New         *bool    `json:"new,omitempty" jsonschema:"False when the test also fails on the default branch. Absent without a baseline."`
+	Quarantined string   `json:"quarantined,omitempty" jsonschema:"The reason why this failure does not fail the run."`
+	Trace       string   `json:"trace,omitempty"`
 }
 
 // Flaky is a test that passed on a retry.
@@ -130,6 +135,20 @@ type Flaky struct {
 	Test   string   `json:"test"`
 	Cause  string   `json:"cause"`
 	Tasks  []string `json:"tasks"`
+	Rate   *float64 `json:"flake_rate,omitempty" jsonschema:"The share of the history's runs in which it was flaky."`
+}
+
+// Attachment is a file in a shard's folder.
+type Attachment struct {
+	Kind  string `json:"kind" jsonschema:"screenshot, device_log, ui_hierarchy, thread_dump or attached."`
+	Shard string `json:"shard"`
+	File  string `json:"file" jsonschema:"The shard's folder and the file within it, as its artifact has them."`
+}
+
+// Screenshot is a frame that was saved once the screen had settled.
+type Screenshot struct {
+	File     string `json:"file"`
+	Attempts int    `json:"attempts"`
 }
 
 // SlowTest is a test's time on its slowest target.
@@ -162,6 +181,7 @@ type Plan struct {
 type PlanShard struct {
 	ID         string   `json:"id"`
 	Runner     string   `json:"runner"`
+	Device     string   `json:"device,omitempty"`
 	Tasks      []string `json:"tasks"`
 	EstimateMS int64    `json:"estimate_ms" jsonschema:"The whole job, with the runner's start-up."`
 	GradleMS   int64    `json:"gradle_estimate_ms" jsonschema:"The part of the estimate that is spent in Gradle."`

@@ -48,14 +48,14 @@ func (p Problem) verdict() (Status, int) {
 		return TestsFailed, 1
 	case CoverageThresholdExceeded, ModuleCoverageThresholdExceeded:
 		return CoverageLow, 1
-	case UnknownFlag, InvalidFlagValue, InvalidConfig:
+	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused:
 		return ConfigError, 2
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {
 			return NoTestsFound, 2
 		}
 		return NoTestsFound, 3
-	case ShardMissing, LegNotRun, ReportUnreadable, PlanMismatch, PlanMissing, CoverageDataUnavailable, GradleTimeout, RunFailed:
+	case ShardMissing, LegNotRun, ReportUnreadable, PlanMismatch, PlanMissing, CoverageDataUnavailable, GradleTimeout, Stalled, RunFailed:
 		return Incomplete, 3
 	case RunCancelled:
 		return Cancelled, 3

@@ -100,11 +100,11 @@ func (r *runner) collectCoverage(ctx context.Context, data *executionData) error
 		}
 	}
 	if len(again.Tasks) > 0 {
-		again.Exclude = project.SetOf(slices.Concat(again.Exclude, r.Shard.Exclude, r.Shard.Tasks)...).Sorted()
+		again.Exclude = append(again.Exclude, r.Shard.Tasks...)
 		if err := r.replaceData(data, noResult); err != nil {
 			return err
 		}
-		if err := r.launch(ctx, again); err != nil {
+		if err := r.launch(ctx, again, r.onLeg); err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,7 @@ func (r *runner) explainFailures() {
 			problem := result.Errorf(result.CoverageDataUnavailable, "%s failed. Fix it, or leave it out with --exclude-task. %s", path, r.failure(path))
 			problem.Task = path
 			r.problems = append(r.problems, problem)
-		} else if r.legs[path] == nil {
+		} else if r.legs[path] == nil && !r.failExtrasThrough(path) {
 			broken = append(broken, path)
 		}
 	}
@@ -33,7 +33,7 @@ func (r *runner) explainFailures() {
 		r.explainBroken(broken)
 	}
 	for _, leg := range r.legs {
-		if leg.Outcome != shardfile.NotStarted {
+		if leg.Outcome != shardfile.NotStarted || r.devices.failedFor(r.planned[leg.Task]) {
 			continue
 		}
 		needs := r.Plan.Graph.Closure(leg.Task)
@@ -42,11 +42,28 @@ func (r *runner) explainFailures() {
 			leg.Outcome, leg.Detail = shardfile.Blocked, causes[0]
 		}
 	}
-	if r.exitCode != 0 && len(failed) == 0 {
-		problem := result.Errorf(result.GradleFailed, "Gradle exited with %d although no task failed. It said: %s", r.exitCode, gradle.WhatWentWrong(r.log.Name()))
+	if r.unexplainedExit != 0 {
+		problem := result.Errorf(result.GradleFailed, "Gradle exited with %d although no task failed. It said: %s", r.unexplainedExit, gradle.WhatWentWrong(r.log.Name()))
 		problem.LogFile = r.log.Name()
 		r.problems = append(r.problems, problem)
 	}
+}
+
+// failExtrasThrough blames a test task that is not the shard's own on the extra tasks that made it run, and gives them its reports.
+func (r *runner) failExtrasThrough(test string) (blamed bool) {
+	for _, module := range r.modules {
+		i := slices.IndexFunc(module.Legs, func(leg project.Leg) bool { return leg.Task == test })
+		for _, task := range r.Shard.Tasks {
+			if leg := r.legs[task]; i >= 0 && r.planned[task].Kind == "extra" && leg.Outcome == shardfile.NotStarted && r.Plan.Graph.Closure(task)[test] {
+				leg.Outcome, leg.Detail, blamed = shardfile.Failed, r.tasks[test].Failure, true
+				if strings.Contains(leg.Detail, failingTests) { // otherwise they may be an earlier run's
+					copied, err := r.copyReports(shardfile.Task{Path: task}, module.Legs[i].Reports, "")
+					leg.Reports, r.problems = copied.names, append(r.problems, err)
+				}
+			}
+		}
+	}
+	return blamed
 }
 
 func (r *runner) failure(task string) string {
@@ -98,7 +115,7 @@ func (r *runner) confirmModel() {
 	var unplanned []string
 	for _, module := range r.modules {
 		for _, leg := range module.Legs {
-			if seen[leg.Task] || !leg.Enabled || !leg.RunsOn(r.Build.Host) || project.MatchTask(leg.Task, r.Plan.Exclude...) {
+			if seen[leg.Task] || leg.OnAndroidDevice() || !leg.Enabled || !leg.RunsOn(r.Build.Host) || project.MatchTask(leg.Task, r.Plan.Exclude...) {
 				continue
 			}
 			if written, generated := r.Build.Workspace.HasSources(module, module.TestSources(leg)); written || generated || len(leg.Compilations) == 0 {

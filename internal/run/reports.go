@@ -23,6 +23,9 @@ import (
 // A JVM that is told to exit takes about 300 ms to do so, and an ignored test takes next to none.
 const exitSeconds = 0.1
 
+// Gradle, Kotlin and the Android plugin all fail a task with these words. Without them a leg can only stay red.
+const failingTests = "There were failing tests"
+
 // folderState maps the name of each XML file in a folder to when it was written.
 type folderState map[string]int64
 
@@ -39,12 +42,21 @@ func readFolder(dir string) folderState {
 
 // onLeg copies a leg's reports as soon as it ends, so that a cancelled shard keeps them.
 func (r *runner) onLeg(task shardfile.Task) error {
-	leg := r.legs[task.Path]
+	leg, planned := r.legs[task.Path], r.planned[task.Path]
+	if task.Outcome == shardfile.Skipped && r.devices.failedFor(planned) {
+		return nil // the device's own error says why
+	}
 	leg.Outcome, leg.DurationMS, leg.Detail, leg.Reports = task.Outcome, task.EndMS-task.StartMS, task.Failure, nil
+	leg.OnlyTestsFailed = r.onlyTestsFailed(task)
 	var tests result.Tests
 	var err error
 	if task.Outcome.Ran() {
-		tests, err = r.copyReports(leg)
+		var copied copiedReports
+		copied, err = r.copyReports(task, planned.Reports, "")
+		leg.Reports, tests = copied.names, copied.tests
+		if len(copied.endOnSlowSkip) > 0 && planned.OnJVM() {
+			err = errors.Join(err, r.checkEnding(leg, copied.endOnSlowSkip))
+		}
 	}
 	if tests.Total == 0 {
 		leg.NoTestsDeclared = r.declaresNoTests(task)
@@ -53,32 +65,49 @@ func (r *runner) onLeg(task shardfile.Task) error {
 	return err
 }
 
-func (r *runner) copyReports(leg *shardfile.Leg) (result.Tests, error) {
-	source, target := r.Build.Workspace.Abs(r.planned[leg.Task].Reports), path.Join("junit", store.SafeName(strings.TrimPrefix(leg.Task, ":")))
-	var tests result.Tests
-	var endsOnSlowSkip []string
+// onlyTestsFailed is false after a crash, and under failFast, either of which leaves tests unrun.
+func (r *runner) onlyTestsFailed(task shardfile.Task) bool {
+	return strings.Contains(task.Failure, failingTests) && !r.planned[task.Path].FailFast && r.legs[task.Path].Interrupted == nil
+}
+
+type copiedReports struct {
+	names         []string
+	tests         result.Tests
+	endOnSlowSkip []string
+}
+
+// copyReports copies the XML that a task wrote into a folder of the leg's, or with a suffix, one beside it.
+func (r *runner) copyReports(task shardfile.Task, from, suffix string) (copied copiedReports, err error) {
+	source, target := r.Build.Workspace.Abs(from), path.Join("junit", store.SafeName(strings.TrimPrefix(task.Path, ":"))+suffix)
 	state := readFolder(source)
+	var failed []shardfile.Test
 	for i, name := range project.KeysOf(state) {
-		// A task that failed before it reported leaves the last run's files where they were.
-		if leg.Outcome == shardfile.Failed && r.before[leg.Task][name] == state[name] {
+		// A task that failed before it reported leaves the last run's files where they were. Only test tasks are sure to clear them otherwise.
+		if r.before[task.Path][name] == state[name] && (task.Outcome == shardfile.Failed || task.Outcome == shardfile.Executed && r.planned[task.Path].Kind == "extra") {
 			continue
 		}
 		// Numbered, since artifacts refuse some characters that Gradle's file names have.
-		copied := path.Join(target, strconv.Itoa(i)+".xml")
-		if err := r.copyFile(filepath.Join(source, name), copied, true); err != nil {
-			return tests, err
+		file := path.Join(target, strconv.Itoa(i)+".xml")
+		if err := r.copyFile(filepath.Join(source, name), file, true); err != nil {
+			return copied, err
 		}
-		leg.Reports = append(leg.Reports, copied)
-		cases := r.readCases(copied)
-		tests.Add(junit.Count(cases))
+		cases := r.readCases(file)
+		copied.names = append(copied.names, file)
+		copied.tests.Add(junit.Count(cases))
+		for _, c := range cases {
+			if c.Status == junit.Failed {
+				failed = append(failed, shardfile.Test{Class: c.Class, Name: c.Name})
+			}
+		}
 		if n := len(cases); n > 0 && cases[n-1].Status == junit.Skipped && !cases[n-1].Explained && cases[n-1].Seconds >= exitSeconds {
-			endsOnSlowSkip = append(endsOnSlowSkip, filepath.Join(source, name))
+			copied.endOnSlowSkip = append(copied.endOnSlowSkip, filepath.Join(source, name))
 		}
 	}
-	if len(endsOnSlowSkip) > 0 && r.planned[leg.Task].OnJVM() {
-		return tests, r.checkEnding(leg, endsOnSlowSkip)
+	// Events know a JVM test by its method where the report has its display name, so they come first.
+	if len(r.failedTests[task.Path]) == 0 || !r.planned[task.Path].OnJVM() {
+		r.failedTests[task.Path] = failed
 	}
-	return tests, nil
+	return copied, nil
 }
 
 func (r *runner) readCases(copied string) []junit.Case {

@@ -20,10 +20,13 @@ import (
 
 // Request is a shard to run.
 type Request struct {
-	Build   gradle.Build
-	Plan    *planfile.Plan
-	Shard   *planfile.Shard
-	Attempt int
+	Build     gradle.Build
+	Plan      *planfile.Plan
+	Shard     *planfile.Shard
+	Execution planfile.Execution
+	// DeviceCache keeps emulators' snapshots. Without it an emulator is deleted whole.
+	DeviceCache string
+	Attempt     int
 	// Out is the folder that gets the shard's folder.
 	Out      string
 	Now      func() time.Time
@@ -38,10 +41,10 @@ type Progress interface {
 
 // Outcome is what a shard left.
 type Outcome struct {
-	Dir      string
-	Manifest *shardfile.Shard
-	// Modules is the build as the shard saw it.
-	Modules []project.Module
+	Dir string
+	// Launched is set when a launch of Gradle ran to its end. Modules is then the build as it saw it.
+	Launched bool
+	Modules  []project.Module
 }
 
 type runner struct {
@@ -51,16 +54,21 @@ type runner struct {
 	manifest *shardfile.Shard
 	planned  map[string]planfile.Leg
 	legs     map[string]*shardfile.Leg
+	devices  *devices
 	// tasks holds the latest event of each task, from any launch.
 	tasks    map[string]shardfile.Task
 	modules  []project.Module
-	exitCode int
+	launched bool
+	// unexplainedExit is the exit code of a launch that failed although none of its tasks did.
+	unexplainedExit int
 	// before is what each leg's report folder held before the launch.
 	before map[string]folderState
 	// doubtful lists the legs whose cached result may be that of a JVM which ended early.
 	doubtful []string
-	scanner  xmlscan.Scanner
-	problems []error
+	// failedTests holds each leg's failures in its latest run, as its test framework names them.
+	failedTests map[string][]shardfile.Test
+	scanner     xmlscan.Scanner
+	problems    []error
 }
 
 // Shard runs a shard. Whatever happens to Gradle is in the manifest; an error means that there is no usable folder.
@@ -68,7 +76,8 @@ func Shard(ctx context.Context, request Request) (Outcome, error) {
 	r := &runner{
 		Request: request, dir: filepath.Join(request.Out, shardfile.FolderName(request.Shard.ID, request.Attempt)),
 		manifest: &shardfile.Shard{PlanID: request.Plan.ID, ID: request.Shard.ID, Attempt: request.Attempt, StartMS: request.Now().UnixMilli()},
-		planned:  map[string]planfile.Leg{}, legs: map[string]*shardfile.Leg{}, tasks: map[string]shardfile.Task{}, before: map[string]folderState{},
+		planned:  map[string]planfile.Leg{}, legs: map[string]*shardfile.Leg{}, tasks: map[string]shardfile.Task{},
+		before: map[string]folderState{}, failedTests: map[string][]shardfile.Test{},
 	}
 	if err := r.openFolder(); err != nil {
 		return Outcome{}, err
@@ -76,13 +85,14 @@ func Shard(ctx context.Context, request Request) (Outcome, error) {
 	defer r.log.Close()
 
 	if tasks := r.runnableLegs(); len(tasks) > 0 {
-		r.problems = append(r.problems, r.execute(ctx, tasks))
+		err := r.execute(ctx, tasks)
+		r.problems = append(r.problems, err, r.attachRequested())
 	}
 	for _, task := range r.Shard.Tasks {
 		r.manifest.Legs = append(r.manifest.Legs, *r.legs[task])
 	}
 	r.manifest.Errors, r.manifest.Finished = result.Problems(errors.Join(r.problems...)), true
-	return Outcome{Dir: r.dir, Manifest: r.manifest, Modules: r.modules}, r.manifest.Write(r.dir)
+	return Outcome{Dir: r.dir, Launched: r.launched, Modules: r.modules}, r.manifest.Write(r.dir)
 }
 
 func (r *runner) openFolder() error {
@@ -101,7 +111,7 @@ func (r *runner) openFolder() error {
 func (r *runner) runnableLegs() []string {
 	var tasks []string
 	for _, leg := range r.Plan.Legs {
-		if !slices.Contains(r.Shard.Tasks, leg.Task) {
+		if !slices.Contains(r.Shard.Tasks, leg.Task) || leg.Device != r.Shard.Device {
 			continue
 		}
 		r.planned[leg.Task] = leg
@@ -114,6 +124,12 @@ func (r *runner) runnableLegs() []string {
 	return tasks
 }
 
+func (r *runner) warn(code result.Code, format string, args ...any) {
+	warning := result.Errorf(code, format, args...)
+	warning.Shard = r.Shard.ID
+	r.manifest.Warnings = append(r.manifest.Warnings, *warning)
+}
+
 func (r *runner) execute(ctx context.Context, legs []string) error {
 	sameFiles := r.Plan.Inputs != nil && r.Plan.Inputs.Digest == store.Hash(r.Build.Workspace.Digest(r.Build.Workspace.InputFiles(r.Plan.Inputs.LeaveOut)))
 	data := &executionData{workspace: r.Build.Workspace}
@@ -121,89 +137,71 @@ func (r *runner) execute(ctx context.Context, legs []string) error {
 	if err := r.replaceData(data, func(task string) bool { return r.legs[task] == nil }); err != nil {
 		return err
 	}
+	r.devices = r.newDevices()
+	defer r.devices.release(ctx)
+	if legs = r.startDevices(ctx, legs); len(legs) == 0 {
+		return nil
+	}
 
-	request := gradle.Request{Tasks: slices.Concat(legs, project.KeysOf(r.Shard.Reports)), Exclude: r.Shard.Exclude}
-	if err := r.launch(ctx, request); err != nil {
+	if err := r.runLegs(ctx, legs, false); err != nil {
 		return err
 	}
-	if len(r.modules) == 0 {
+	if len(r.modules) == 0 && r.launched {
 		return r.Build.ConfigurationFailure(r.log.Name())
 	}
 	r.manifest.SameInputs = sameFiles && r.manifest.Build.Java == r.Plan.Build.Java
-	if request.Rerun = r.doubtful; len(request.Rerun) > 0 {
-		if err := r.launch(ctx, request); err != nil {
-			return err
-		}
+	if err := r.runLegs(ctx, r.doubtful, true); err != nil {
+		return err
+	}
+	if err := r.recoverDevices(ctx); err != nil {
+		return err
 	}
 	r.explainFailures()
 	r.confirmModel()
-	return r.collectCoverage(ctx, data)
+	r.captureFailures(ctx)
+	// Before any retry, which overwrites its leg's execution data.
+	if err := r.collectCoverage(ctx, data); err != nil {
+		return err
+	}
+	return r.retry(ctx)
 }
 
-// launch returns an error when Gradle could not be run, or was stopped.
-func (r *runner) launch(ctx context.Context, request gradle.Request) error {
-	first, start := r.manifest.GradleMS == 0, r.Now()
-	for _, task := range request.Tasks {
-		if leg, isLeg := r.planned[task]; isLeg {
-			r.before[task] = readFolder(r.Build.Workspace.Abs(leg.Reports))
+// runLegs runs legs in one launch, except that a slice of a device leg needs its own: the test runner's arguments are the whole build's.
+func (r *runner) runLegs(ctx context.Context, legs []string, again bool) error {
+	var together []string
+	var requests []gradle.Request
+	for _, task := range legs {
+		if args := r.deviceSliceArgs(task); args != nil {
+			requests = append(requests, gradle.Request{Tasks: []string{task}, Args: args})
+		} else {
+			together = append(together, task)
 		}
 	}
-	request.Slices, request.Serial, request.Log, request.OnTest = r.Shard.Slices, r.Plan.Build.Serial(), r.log, r.onTest
-	request.OnTask = func(task shardfile.Task) {
-		r.tasks[task.Path] = task
-		if first {
-			r.manifest.Tasks = append(r.manifest.Tasks, task)
+	if len(together) > 0 {
+		requests = append(requests, gradle.Request{Tasks: slices.Concat(together, project.KeysOf(r.Shard.Reports))})
+	}
+	for _, request := range requests {
+		if again {
+			request.Rerun = legs
 		}
-		if r.legs[task.Path] != nil && (first || slices.Contains(request.Rerun, task.Path)) {
-			r.problems = append(r.problems, r.onLeg(task))
+		if err := r.launchUntilDone(ctx, request); err != nil {
+			return err
 		}
 	}
-	outcome, err := r.Build.Run(ctx, request)
-	r.manifest.GradleMS += max(1, r.Now().Sub(start).Milliseconds())
-	if outcome.ExitCode != 0 {
-		r.exitCode = outcome.ExitCode
-	}
-	if first {
-		r.noteBuild(outcome.Modules, start)
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+	return nil
 }
 
-func (r *runner) noteBuild(modules []project.Module, start time.Time) {
-	r.modules = modules
-	described := project.Set{}
-	for _, module := range modules {
-		described[module.Path] = true
-		if module.Build != nil {
-			r.manifest.Build = *module.Build
+// launchUntilDone starts over with the legs that are left when a stalled one has cost the whole launch.
+func (r *runner) launchUntilDone(ctx context.Context, request gradle.Request) error {
+	for {
+		err := r.launch(ctx, request, r.onLeg)
+		if !errors.Is(err, errLegStalled) {
+			return err
 		}
-		for _, leg := range module.Legs {
-			if ran := r.legs[leg.Task]; ran != nil {
-				ran.IgnoreFailures = leg.IgnoreFailures
-				if !leg.Enabled && ran.Outcome == shardfile.Skipped {
-					ran.Outcome = shardfile.Disabled
-				}
-			}
+		left := slices.DeleteFunc(slices.Clone(request.Tasks), func(task string) bool { return r.legs[task] != nil && r.legs[task].Outcome != shardfile.NotStarted })
+		if !slices.ContainsFunc(left, func(task string) bool { return r.legs[task] != nil }) {
+			return nil
 		}
-	}
-	// Build logic is compiled while Gradle configures, so its tasks count as start-up.
-	for _, task := range r.manifest.Tasks {
-		if waited := task.StartMS - start.UnixMilli(); described[project.ModuleOf(task.Path)] && (r.manifest.StartupMS == 0 || waited < r.manifest.StartupMS) {
-			r.manifest.StartupMS = waited
-		}
-	}
-}
-
-func (r *runner) onTest(event gradle.TestEvent) {
-	leg := r.legs[event.Task]
-	switch {
-	case leg == nil:
-	case event.Event == "leg_started":
-		r.Progress.Started(event.Task)
-	case event.Event == "ended_early":
-		leg.Interrupted = &shardfile.Test{Class: event.Class, Name: r.Build.Redactor.String(event.Name)}
+		request.Tasks = left
 	}
 }

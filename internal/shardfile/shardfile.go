@@ -65,6 +65,8 @@ type Shard struct {
 	Tasks           []Task                  `json:"tasks"`
 	CompileFailures []result.CompileFailure `json:"compile_failures,omitempty"`
 	Errors          []result.Problem        `json:"errors,omitempty"`
+	Warnings        []result.Problem        `json:"warnings,omitempty"`
+	Attachments     []result.Attachment     `json:"attachments,omitempty"`
 }
 
 // Task is one of Gradle's task events.
@@ -85,9 +87,13 @@ type Leg struct {
 	Detail         string   `json:"detail,omitempty"`
 	IgnoreFailures bool     `json:"ignore_failures,omitempty"`
 	Reports        []string `json:"reports,omitempty"`
+	// Retries are the reports of the failed tests' later runs.
+	Retries []string `json:"retries,omitempty"`
+	// OnlyTestsFailed is set when the task failed for its failing tests alone, having run them all.
+	OnlyTestsFailed bool `json:"only_tests_failed,omitempty"`
 	// CoverageData maps an execution data file of the build to its copy.
 	CoverageData map[string]string `json:"coverage_data,omitempty"`
-	// Interrupted is set when a test JVM ended early.
+	// Interrupted is set when a test process ended early, or was ended because it stalled.
 	Interrupted *Test `json:"interrupted,omitempty"`
 	// NoTestsDeclared is set when the leg reported no test, and its sources declare none.
 	NoTestsDeclared bool `json:"no_tests_declared,omitempty"`
@@ -97,6 +103,9 @@ type Leg struct {
 type Test struct {
 	Class string `json:"class"`
 	Name  string `json:"name"`
+	// Stalled is set when it made no progress. Trace is then its thread's stack, if that is known.
+	Stalled bool   `json:"stalled,omitempty"`
+	Trace   string `json:"trace,omitempty"`
 }
 
 // Report is a coverage report that the shard wrote.

@@ -1,0 +1,230 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+)
+
+const (
+	defaultStall = 10 * time.Minute
+	// Linking and downloading are silent for longer than a test should be.
+	buildPatience = 3
+	dumpLimit     = 20 * time.Second
+)
+
+// errLegStalled stops a launch whose stalled leg has no process of its own that could be ended.
+var errLegStalled = errors.New("a leg stalled")
+
+// errNoDevice stops a launch that builds only for a device which failed to boot.
+var errNoDevice = errors.New("no device booted")
+
+func (r *runner) stallLimit() time.Duration {
+	return cmp.Or(time.Duration(r.Execution.StallSeconds)*time.Second, defaultStall)
+}
+
+// watch notices a leg in which no test has started or ended for too long, and a build that has gone silent.
+type watch struct {
+	r    *runner
+	stop context.CancelCauseFunc
+	done chan struct{}
+
+	mu sync.Mutex
+	// lastOutput is when Gradle last printed, and lastSound when anything last happened.
+	lastOutput, lastSound time.Time
+	running               map[string]*activity
+	stalls                []stall
+}
+
+type activity struct {
+	since time.Time
+	// tests are those that have started and not ended, the oldest first.
+	tests []shardfile.Test
+}
+
+type stall struct {
+	task string
+	test shardfile.Test
+	dump string
+}
+
+func (r *runner) watch(ctx context.Context, stop context.CancelCauseFunc) *watch {
+	w := &watch{r: r, stop: stop, done: make(chan struct{}), lastOutput: r.Now(), lastSound: r.Now(), running: map[string]*activity{}}
+	go func() {
+		defer close(w.done)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(min(time.Second, r.stallLimit()/4)):
+				w.look(ctx)
+			}
+		}
+	}()
+	return w
+}
+
+// Write hears Gradle's output.
+func (w *watch) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lastOutput, w.lastSound = w.r.Now(), w.r.Now()
+	return len(p), nil
+}
+
+func (w *watch) onTask(path string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lastSound = w.r.Now()
+	delete(w.running, path)
+}
+
+func (w *watch) onTest(event gradle.TestEvent) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if event.Event == "leg_started" {
+		w.running[event.Task] = &activity{}
+	}
+	leg, test := w.running[event.Task], shardfile.Test{Class: event.Class, Name: event.Name}
+	if leg == nil {
+		return
+	}
+	w.lastSound, leg.since = w.r.Now(), w.r.Now()
+	if event.Event == "test_started" {
+		leg.tests = append(leg.tests, test)
+	} else if i := slices.Index(leg.tests, test); i >= 0 {
+		leg.tests = slices.Delete(leg.tests, i, i+1)
+	}
+}
+
+func (w *watch) look(ctx context.Context) {
+	if w.r.devices.allFailed() {
+		w.stop(errNoDevice)
+		return
+	}
+	limit := w.r.stallLimit()
+	for _, task := range w.overdue(limit) {
+		if !w.deviceMovedOn(ctx, task) {
+			w.end(ctx, task)
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.running) > 0 || w.r.devices.booting() {
+		w.lastSound = w.r.Now()
+	}
+	if w.r.Now().Sub(w.lastSound) > buildPatience*limit {
+		w.stop(result.Errorf(result.Stalled, "Gradle was silent for %s outside any test, and was stopped. See the end of gradle.log, or raise --stall-timeout.", buildPatience*limit))
+	}
+}
+
+func (w *watch) overdue(limit time.Duration) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.DeleteFunc(project.KeysOf(w.running), func(task string) bool {
+		if w.r.planned[task].Kind == "android_managed" { // its device is not ours to ask, so only Gradle's output tells
+			return w.r.Now().Sub(w.lastOutput) <= buildPatience*limit
+		}
+		return w.r.Now().Sub(w.running[task].since) <= limit
+	})
+}
+
+// deviceMovedOn asks an Android device, whose tests send Gradle no events.
+func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
+	if w.r.planned[task].Kind != "android_device" {
+		return false
+	}
+	class, name, _ := strings.Cut(w.r.devices.of(w.r.planned[task]).RunningTest(ctx), "#")
+	now := []shardfile.Test{{Class: class, Name: name}}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	leg := w.running[task]
+	if leg == nil || class == "" || slices.Equal(leg.tests, now) {
+		return leg == nil
+	}
+	leg.tests, leg.since = now, w.r.Now()
+	return true
+}
+
+// end ends a JVM leg's workers, which lets Gradle go on with the other legs. Any other leg takes the launch with it.
+func (w *watch) end(ctx context.Context, task string) {
+	w.mu.Lock()
+	leg, found := w.running[task], stall{task: task}
+	if delete(w.running, task); leg != nil && len(leg.tests) > 0 {
+		found.test = leg.tests[0]
+	}
+	w.mu.Unlock()
+	if leg == nil {
+		return
+	}
+	workers := w.r.workersOf(task)
+	for _, worker := range workers {
+		found.dump += w.r.threadDump(ctx, worker)
+	}
+	w.stalls = append(w.stalls, found)
+	if len(workers) == 0 {
+		w.stop(errLegStalled)
+	}
+	proc.End(workers)
+}
+
+// finish waits for the watch, whose context has ended.
+func (w *watch) finish() []stall {
+	<-w.done
+	return w.stalls
+}
+
+// workersOf goes by the task's own temporary folder. The project's lock makes such a worker ours, although the daemon may be shared.
+func (r *runner) workersOf(task string) []proc.Process {
+	leg := r.planned[task]
+	if !leg.OnJVM() {
+		return nil
+	}
+	own := regexp.MustCompile(`worker\.tmpdir=` + regexp.QuoteMeta(r.Build.Workspace.Abs(leg.TempDir)) + `[\s/\\"]`)
+	return proc.Find(func(p proc.Process) bool { return own.MatchString(p.Command()) })
+}
+
+func (r *runner) threadDump(ctx context.Context, worker proc.Process) string {
+	ctx, cancel := context.WithTimeout(ctx, dumpLimit)
+	defer cancel()
+	java, _ := worker.Exe() // without it, jstack is looked for on the PATH
+	dump, err := proc.Command{Args: []string{filepath.Join(filepath.Dir(java), "jstack"), "-l", strconv.Itoa(int(worker.Pid))}, Env: r.Build.Env}.Output(ctx)
+	if err != nil {
+		return "No thread dump could be taken: " + err.Error() + "\n"
+	}
+	return string(dump)
+}
+
+var testThread = regexp.MustCompile(`(?s)"Test worker".*?\n\r?\n`)
+
+func (r *runner) noteStalls(stalls []stall) {
+	for _, s := range stalls {
+		leg, redact := r.legs[s.task], r.Build.Redactor.String
+		leg.Outcome, leg.OnlyTestsFailed = shardfile.Failed, false
+		leg.Interrupted = &shardfile.Test{Class: s.test.Class, Name: redact(s.test.Name), Stalled: true, Trace: redact(testThread.FindString(s.dump))}
+		where := "between tests"
+		if s.test.Class != "" {
+			where = "in " + s.test.Class + "." + leg.Interrupted.Name
+		}
+		problem := result.Errorf(result.Stalled, "%s made no progress for %s, %s, and was ended. Fix the hang, or raise --stall-timeout.", s.task, r.stallLimit(), where)
+		problem.Module, problem.Task = project.Name(project.ModuleOf(s.task)), s.task
+		r.problems = append(r.problems, problem)
+		if s.dump != "" {
+			r.problems = append(r.problems, r.attach("thread_dump", store.SafeName(s.task[1:])+"-threads.txt", []byte(redact(s.dump))))
+		}
+	}
+}
