@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
@@ -65,6 +66,8 @@ type ci struct {
 func newCI(t *testing.T, b build) *ci {
 	c := &ci{build: b, github: fakegithub.New(t), home: NewDir(t, nil), env: []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")}}
 	copyFromProject(c.home, ".", "action")
+	// One shard at a time, so that they share a daemon.
+	c.home.Edit("action/examples/workflows/sharded.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")
 	script := Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/actions/stand-in.js")
 	for uses := range standIns() {
 		dir, _, _ := strings.Cut(uses, "@")
@@ -93,7 +96,7 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 	c.home.Write("event.json", string(text))
 	file := c.home.Path("action/examples/workflows/" + workflow)
 	args := []string{event, "--directory", c.Root, "--workflows", file, "--eventpath", c.home.Path("event.json"),
-		"--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + fakegithub.Token,
+		"--platform", "ubuntu-latest=-self-hosted", "--platform", "macos-latest=-self-hosted", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + fakegithub.Token,
 		"--action-offline-mode", "--action-cache-path", c.home.Path("act"), "--no-cache-server",
 		"--local-repository", regexp.MustCompile(`\S+/kmp-test-action@\S+`).FindString(c.home.Read("action/examples/workflows/"+workflow)) + "=" + c.home.Path("action"),
 		"--local-repository", "actions/cache@v5=" + c.home.Path("actions/cache"),
@@ -106,7 +109,7 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 	cmd := exec.Command("act", args...)
 	// act hands its whole environment to the steps.
 	cmd.Env = []string{"ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://" + c.home.Path("none.sock"), "XDG_CONFIG_HOME=" + c.home.Path("config")}
-	for _, name := range strings.Fields("PATH HOME LANG JAVA_HOME XDG_CACHE_HOME GRADLE_USER_HOME KONAN_DATA_DIR KMP_RIG_OFFLINE GOPROXY GOMODCACHE GOCACHE npm_config_offline") {
+	for _, name := range strings.Fields("PATH HOME LANG JAVA_TOOL_OPTIONS GRADLE_OPTS JAVA_HOME XDG_CACHE_HOME GRADLE_USER_HOME KONAN_DATA_DIR KMP_RIG_OFFLINE GOPROXY GOMODCACHE GOCACHE npm_config_offline") {
 		if value, set := os.LookupEnv(name); set {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
@@ -196,13 +199,15 @@ func TestActHistoryAndReuse(t *testing.T) {
 
 func TestActFork(t *testing.T) {
 	c := newCI(t, basic(t))
-	c.env, c.github.ReadOnly = nil, true // also builds the action from source
+	c.env, c.github.ReadOnly = []string{"GRADLE_OPTS="}, true // also builds the action from source, and lets it have daemons of its own
 	c.Git("checkout", "-q", "-b", "topic")
 	c.Edit(sumsTest, addsZero, "assertEquals(2, Sums.add(1, 0));")
 	run, head := c.push("single-job.yml")
 	run.envelope.Want(1, result.TestsFailed, result.ModuleFailed)
 	Contains(t, run.log, fmt.Sprintf("file=%s,line=%d", sumsTest, c.LineOf(sumsTest, "assertEquals(2")), "Summary - ### ❌ 1 of 5 tests failed")
 	Equal(t, "posts", len(c.github.Checks)+len(c.github.Comments), 0)
+	Contains(t, c.home.Read(build{clitest.Call{Dir: c.home}}.glob("store/artifacts/1/*/*/gradle.log")[0]), "BUILD FAILED")
+	Equal(t, "daemons left", len(proc.Find(func(p proc.Process) bool { return p.Carries(c.home.Root) })), 0)
 
 	c.github.ReadOnly, c.github.Pulls = false, []fakegithub.Pull{{Number: pullNumber, Label: "visitor:topic", SHA: head}}
 	c.env = []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")}

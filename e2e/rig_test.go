@@ -42,11 +42,20 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(binaries)
+	// Most of these JVMs live for seconds, and the optimising compiler would only compete with them.
+	for name, value := range map[string]string{
+		"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+		"GRADLE_OPTS":       "-Dorg.gradle.daemon.registry.base=" + os.Getenv("GRADLE_USER_HOME") + "/daemon",
+	} {
+		if err := os.Setenv(name, value); err != nil {
+			panic(err)
+		}
+	}
 	m.Run()
 }
 
 var compile = sync.OnceValues(func() ([]byte, error) {
-	build := exec.Command("go", "build", "-o", binaries, "./cmd/...")
+	build := exec.Command("go", "build", "-o", binaries, "./cmd/...", "./internal/testkit/fakedevices", "./internal/testkit/fakemac")
 	build.Dir = ProjectRoot()
 	return build.CombinedOutput()
 })
@@ -193,9 +202,9 @@ func (s sharded) run(id string) clitest.Envelope {
 	return s.JSON("run", "--plan", s.folder.Path("plan.json"), "--shard", id, "--out", s.folder.Path("results"))
 }
 
-func (s sharded) merge(flags ...string) clitest.Envelope {
+func (s sharded) merge() clitest.Envelope {
 	s.T.Helper()
-	return s.JSON(append([]string{"merge", "--plan", s.folder.Path("plan.json"), "--results", s.folder.Path("results")}, flags...)...)
+	return s.JSON("merge", "--plan", s.folder.Path("plan.json"), "--results", s.folder.Path("results"))
 }
 
 func (s sharded) log(id string) string {

@@ -96,6 +96,11 @@ func TestABrokenBuildScript(t *testing.T) {
 	}
 	s.folder.Remove("results")
 	s.merge().Want(3, result.EnvironmentError, result.ProjectModelFailed)
+
+	// This breaks only when the task is looked at, after the modules before it were described.
+	b.Git("checkout", ".")
+	b.Append("lib/build.gradle", "\ntasks.register('slow', Test) { it.forkEvery = -1 }\n")
+	b.JSON("plan").Want(3, result.EnvironmentError, result.ProjectModelFailed)
 }
 
 func TestATestJVMThatEndsEarly(t *testing.T) {

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 . scripts/env.sh
 
 conda_tools="act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 shellcheck=0.11.0"
-debian_packages="clang-22 lld-22 llvm-22 g++ iproute2"
+debian_packages="clang-22 lld-22 llvm-22 g++ iproute2 chromium adb"
 openapi=@octokit/openapi@24.0.0
 
 conda_install() {

@@ -23,6 +23,8 @@ fetch_dependencies() {
 		"$gradle" --quiet --project-dir "$work/dependencies" fetch
 		"$gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --init-script "$work/dependencies/resolve.init.gradle" resolveMetadata
 	done
+	cat "$work/dependencies/browser.gradle.kts" >>"$work/shop/core/money/build.gradle.kts"
+	"$work/shop/gradlew" --quiet --project-dir "$work/shop" kotlinNpmInstall
 	rm -rf "$work"
 }
 
@@ -37,7 +39,7 @@ if [ "${1:-}" = --inside ]; then
 fi
 
 go mod download
-sources=$(git ls-files scripts/offline.sh 'examples/shop/*.gradle*' 'examples/shop/*.toml' e2e/testdata/dependencies | xargs cksum | cksum)
+sources=$(git ls-files --cached --others --exclude-standard scripts/offline.sh 'examples/shop/*.gradle*' 'examples/shop/*.toml' e2e/testdata/dependencies | xargs cksum | cksum)
 once dependencies "$sources" fetch_dependencies
 # A daemon outside the namespace could hold a cache lock that no daemon inside can ask it for.
 stop_daemons

@@ -62,10 +62,12 @@ const actions = {
     demand(input('key') !== '' && input('key').length <= 512 && !input('key').includes(','), `bad key ${input('key')}`);
     for (const scope of [env.GITHUB_REF, 'refs/heads/main'].map(cacheScope)) {
       const newest = list(scope)
-        .filter((key) => key === input('key') || key.startsWith(input('restore-keys')))
+        .filter((key) => key === input('key') || (input('restore-keys') !== '' && key.startsWith(input('restore-keys'))))
         .map((key) => path.join(scope, key))
         .sort((a, b) => fs.statSync(b).birthtimeMs - fs.statSync(a).birthtimeMs)[0];
-      if (newest) return copy(newest, input('path'), filesBelow(newest, true));
+      if (!newest) continue;
+      fs.appendFileSync(env.GITHUB_OUTPUT, `cache-hit=${path.basename(newest) === input('key')}\n`);
+      return copy(newest, input('path'), filesBelow(newest, true));
     }
   },
   save: () => {

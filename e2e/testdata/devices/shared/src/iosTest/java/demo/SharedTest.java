@@ -1,0 +1,8 @@
+package demo;
+
+public class SharedTest {
+    @org.junit.Test
+    public void works() throws Exception {
+        // works
+    }
+}
