@@ -1,0 +1,3 @@
+package greeter
+
+fun greeting(apiLevel: Int): String = "Hello from API $apiLevel"
