@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/jsonc"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -79,13 +80,13 @@ func readConfig(path string) (Config, error) {
 		Schema string `json:"$schema"`
 		Config
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(data)))
 	decoder.DisallowUnknownFields()
 	var syntax *json.SyntaxError
 	switch err := decoder.Decode(&file); {
 	case err == io.EOF:
 	case errors.As(err, &syntax):
-		return Config{}, invalid("line %d: %v. JSON allows no comment and no trailing comma.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		return Config{}, invalid("line %d: %v. Make it valid JSON.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	case err != nil:
 		return Config{}, invalid("%s. The keys are defaults, allowSkipped, moduleGates and quarantine; docs/reference.md describes them.", strings.TrimPrefix(err.Error(), "json: "))
 	case decoder.More():

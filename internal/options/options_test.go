@@ -103,7 +103,7 @@ func TestPrecedence(t *testing.T) {
 }
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
-	o, err := parse(t, "parallel", "\uFEFF{\r\n\"$schema\": \"x\", \"allowSkipped\": \":a:t, b:t\", \"Defaults\": {\"min-line-coverage\": \"80,5 %\"},\r\n"+
+	o, err := parse(t, "parallel", "\uFEFF{ // ours\r\n\"$schema\": \"x\", \"allowSkipped\": \":a:t, b:t\", \"Defaults\": {\"min-line-coverage\": \"80,5 %\",},\r\n"+
 		`"moduleGates": {"core": {"minLineCoverage": "90%", "maxCoverageDrop": 0}}}`, map[string]string{
 		InputPrefix + "TEST_TYPE":    "Desktop, JS\r\nandroidunit ",
 		InputPrefix + "EXCLUDE_TASK": "- '*{Browser,D8}Test'\n- :app:it\n",
@@ -145,7 +145,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"merge", `{"defaults": {"minLineCoverage": 120}}`, nil, result.InvalidFlagValue, "from defaults.minLineCoverage"},
 		{"merge", `{"defaults": {"minLineCoverge": 1}}`, nil, result.InvalidConfig, "Did you mean minLineCoverage?"},
 		{"merge", `{"moduleGates": {"a": {"min": 1}}}`, nil, result.InvalidConfig, `"min"`},
-		{"merge", "{\n\"allowSkipped\": [],\n}", nil, result.InvalidConfig, "line 3"},
+		{"merge", "{ // as in an editor's settings\n\"allowSkipped\": [],\n\"defaults\" {}}", nil, result.InvalidConfig, "line 3"},
 	} {
 		_, err := parse(t, tc.command, tc.config, nil, tc.flags...)
 		problems := result.Problems(err)

@@ -79,8 +79,11 @@ func first[T any](d *document, list []T, most int, noun string) []T {
 
 func (d *document) write() string {
 	d.verdict()
-	d.problems("❌", notable(d.r.Errors), "error")
+	// A missed gate is often the result of the failures, so it follows them.
+	missedGate := func(p result.Problem) bool { return p.Threshold != nil }
+	d.problems("❌", slices.DeleteFunc(notable(d.r.Errors), missedGate), "error")
 	d.listFailures()
+	d.problems("❌", slices.DeleteFunc(notable(d.r.Errors), func(p result.Problem) bool { return !missedGate(p) }), "missed gate")
 	d.flaky()
 	d.attachments()
 	d.problems("⚠️", d.r.Warnings, "warning")
@@ -214,7 +217,7 @@ func (d *document) footer() {
 		d.leftOut = append(d.leftOut, count(d.page.Unannotated, "annotation"))
 	}
 	if left := slices.Compact(d.leftOut); len(left) > 0 {
-		d.add("Left out to stay within GitHub's limits: %s. The run's result artifact has everything, in `envelope.json`.", some(left, 12, func(text string) string { return text }))
+		d.add("Left out for space: %s. The run's result artifact has everything, in `envelope.json`.", some(left, 12, func(text string) string { return text }))
 	}
 	if links := d.page.Links; links.Run != "" {
 		d.add("<sub>kmp-test · %.7s · [full report](%s)</sub>", links.Head, links.Run)
