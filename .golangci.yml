@@ -33,7 +33,7 @@ linters:
         below-the-steps:
           files:
             - "**/internal/{plan,run,merge,publish}/*.go"
-            - "**/internal/{gradle,device,git,github,actions,proc,workspace}/*.go"
+            - "**/internal/{gradle,jdk,device,git,github,actions,proc,workspace}/*.go"
             - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot}/*.go"
             - "!**/internal/bench/**"
             - "!$test"

@@ -7,7 +7,7 @@ branding:
 
 inputs:
   command:
-    description: "plan, run, merge, publish, parallel or screenshot. Left empty, this job runs every leg that its runner can, and publishes."
+    description: "plan, run, merge, or any other command of kmp-test. Left empty, this job runs every leg that its runner can, and publishes."
   test-type:
     description: "Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."
   exclude-task:
@@ -22,8 +22,16 @@ inputs:
     description: "Do not run a leg whose inputs are those of an earlier green run. Needs a history."
   coverage-tool:
     description: "Whose reports to write: auto, kover, jacoco or none. Default: \"auto\"."
-  no-cache:
-    description: "Ask Gradle for the model, even if the cached one looks current."
+  exclude-modules:
+    description: "Modules whose tests and coverage are left out."
+  test-filter:
+    description: "Run only these tests: a class, or Class#method, with or without the package, in which * is any text."
+  module-filter:
+    description: "Take only these modules, such as core:*."
+  coverage-modules:
+    description: "Count only these modules' coverage."
+  exclude-coverage:
+    description: "Modules whose tests run, and whose coverage does not count."
   variant:
     description: "Android build type or whole variant to test, all, or auto for the module's testBuildType. Default: \"auto\"."
   flavor:
@@ -34,26 +42,26 @@ inputs:
     description: "Device tasks to run in place of the connected ones, such as a managed device's."
   base:
     description: "Branch or commit that changes are measured against. By default the pull request's base, or else the default branch."
-  min-line-coverage:
-    description: "Fail when fewer of the lines are covered."
-  min-branch-coverage:
-    description: "Fail when fewer of the branches are known to be covered."
-  min-patch-coverage:
-    description: "Fail when fewer of the changed lines are covered."
-  max-coverage-drop:
-    description: "Fail when line coverage falls by more against the default branch."
-  min-missed-lines:
-    description: "Fail when more lines than this are not covered. 0 is off."
-  fail-on-flaky:
-    description: "Fail when a test passed only on a retry."
+  no-cache:
+    description: "Ask Gradle for the model, even if the cached one looks current."
   gradle-command:
     description: "What starts Gradle, in place of the build's wrapper."
   gradle-args:
     description: "More arguments for every Gradle launch, quoted as in a shell."
   timeout:
     description: "Stop Gradle after this long, and keep the results so far. By default there is no limit."
+  max-workers:
+    description: "Most tasks that Gradle runs at once. By default Gradle decides."
+  java-home:
+    description: "JDK to run Gradle on. By default the current one, or if the wrapper's Gradle cannot run on that, the newest installed one that it can."
+  no-jdk-autoselect:
+    description: "Never choose another JDK."
+  ignore-jdk-mismatch:
+    description: "Start Gradle also on a JDK that it does not support."
   retries:
     description: "Run failed tests again up to this many times. One that then passes is flaky."
+  rerun:
+    description: "Execute every leg, also one that is up to date, cached or reusable."
   auto-retry:
     description: "Retry failed Android device tests once."
   clear-data:
@@ -72,14 +80,32 @@ inputs:
     description: "Folder that keeps emulator snapshots between runs. Left empty, the action keeps one in the Actions cache."
   isolated:
     description: "Use Gradle daemons of this run's own, and stop them afterwards. Always on in a workflow."
+  force:
+    description: "Run although another run holds this checkout. The two then write the same build folders."
   dry-run:
-    description: "Print the plan, and run nothing."
+    description: "Print what would be done, and do nothing."
+  min-line-coverage:
+    description: "Fail when fewer of the lines are covered."
+  min-branch-coverage:
+    description: "Fail when fewer of the branches are known to be covered."
+  min-patch-coverage:
+    description: "Fail when fewer of the changed lines are covered."
+  max-coverage-drop:
+    description: "Fail when line coverage falls by more against the default branch."
+  min-missed-lines:
+    description: "Fail when more lines than this are not covered. 0 is off."
+  fail-on-flaky:
+    description: "Fail when a test passed only on a retry."
+  output-file:
+    description: "Where to write the Markdown report of missed lines. Except for merge, the default is .kmp-test-runner/reports/coverage/latest.md."
   project-root:
     description: "Folder of the Gradle build. Default: \".\"."
   json:
     description: "Print the envelope as one line of JSON, and nothing else, on standard output."
   verbosity:
     description: "How much is printed: none, summary or full. Default: \"summary\"."
+  color:
+    description: "always, never, or auto for colour on a terminal without NO_COLOR. Default: \"auto\"."
   name:
     description: "Tells this suite's comment, check run, artifacts and history from another's. Give every job of a suite the same."
   out:
@@ -91,6 +117,8 @@ inputs:
   github-token:
     description: "Token for the check run, the comment and fetching the base. The command line falls back to GITHUB_TOKEN."
     default: ${{ github.token }}
+  staged-only:
+    description: "Take only the files in git's index for the change."
   shards:
     description: "auto for the cheapest plan that finishes close to the earliest, or a number for the earliest finish with at most that many. Default: \"auto\"."
   max-shards:
@@ -107,6 +135,12 @@ inputs:
     description: "JUnit XML to merge. Without a plan, the default is Gradle's usual folders."
   coverage:
     description: "Kover or JaCoCo XML to merge. Without a plan, the default is Gradle's usual folders."
+  mermaid:
+    description: "Print the modules' dependencies as a Mermaid flowchart."
+  no-adb:
+    description: "Do not start adb."
+  all:
+    description: "Also delete the cached model, emulator snapshots and coverage reports. A history is always kept."
   url:
     description: "Page to photograph in headless Chrome."
   android:
@@ -163,22 +197,26 @@ runs:
         KMP_TEST_INPUT_IGNORE_CHANGES: ${{ inputs.ignore-changes }}
         KMP_TEST_INPUT_REUSE: ${{ inputs.reuse }}
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
-        KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
+        KMP_TEST_INPUT_EXCLUDE_MODULES: ${{ inputs.exclude-modules }}
+        KMP_TEST_INPUT_TEST_FILTER: ${{ inputs.test-filter }}
+        KMP_TEST_INPUT_MODULE_FILTER: ${{ inputs.module-filter }}
+        KMP_TEST_INPUT_COVERAGE_MODULES: ${{ inputs.coverage-modules }}
+        KMP_TEST_INPUT_EXCLUDE_COVERAGE: ${{ inputs.exclude-coverage }}
         KMP_TEST_INPUT_VARIANT: ${{ inputs.variant }}
         KMP_TEST_INPUT_FLAVOR: ${{ inputs.flavor }}
         KMP_TEST_INPUT_API_LEVELS: ${{ inputs.api-levels }}
         KMP_TEST_INPUT_DEVICE_TASK: ${{ inputs.device-task }}
         KMP_TEST_INPUT_BASE: ${{ inputs.base }}
-        KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
-        KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
-        KMP_TEST_INPUT_MIN_PATCH_COVERAGE: ${{ inputs.min-patch-coverage }}
-        KMP_TEST_INPUT_MAX_COVERAGE_DROP: ${{ inputs.max-coverage-drop }}
-        KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
-        KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
+        KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
         KMP_TEST_INPUT_GRADLE_COMMAND: ${{ inputs.gradle-command }}
         KMP_TEST_INPUT_GRADLE_ARGS: ${{ inputs.gradle-args }}
         KMP_TEST_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        KMP_TEST_INPUT_MAX_WORKERS: ${{ inputs.max-workers }}
+        KMP_TEST_INPUT_JAVA_HOME: ${{ inputs.java-home }}
+        KMP_TEST_INPUT_NO_JDK_AUTOSELECT: ${{ inputs.no-jdk-autoselect }}
+        KMP_TEST_INPUT_IGNORE_JDK_MISMATCH: ${{ inputs.ignore-jdk-mismatch }}
         KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
+        KMP_TEST_INPUT_RERUN: ${{ inputs.rerun }}
         KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
         KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
         KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
@@ -188,14 +226,24 @@ runs:
         KMP_TEST_INPUT_ATTACH: ${{ inputs.attach }}
         KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
         KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
+        KMP_TEST_INPUT_FORCE: ${{ inputs.force }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
+        KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
+        KMP_TEST_INPUT_MIN_PATCH_COVERAGE: ${{ inputs.min-patch-coverage }}
+        KMP_TEST_INPUT_MAX_COVERAGE_DROP: ${{ inputs.max-coverage-drop }}
+        KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
+        KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
+        KMP_TEST_INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
         KMP_TEST_INPUT_VERBOSITY: ${{ inputs.verbosity }}
+        KMP_TEST_INPUT_COLOR: ${{ inputs.color }}
         KMP_TEST_INPUT_NAME: ${{ inputs.name }}
         KMP_TEST_INPUT_OUT: ${{ inputs.out }}
         KMP_TEST_INPUT_HISTORY: ${{ inputs.history }}
         KMP_TEST_INPUT_REDACT: ${{ inputs.redact }}
+        KMP_TEST_INPUT_STAGED_ONLY: ${{ inputs.staged-only }}
         KMP_TEST_INPUT_SHARDS: ${{ inputs.shards }}
         KMP_TEST_INPUT_MAX_SHARDS: ${{ inputs.max-shards }}
         KMP_TEST_INPUT_RUNNER: ${{ inputs.runner }}
@@ -204,6 +252,9 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_MERMAID: ${{ inputs.mermaid }}
+        KMP_TEST_INPUT_NO_ADB: ${{ inputs.no-adb }}
+        KMP_TEST_INPUT_ALL: ${{ inputs.all }}
         KMP_TEST_INPUT_URL: ${{ inputs.url }}
         KMP_TEST_INPUT_ANDROID: ${{ inputs.android }}
         KMP_TEST_INPUT_IOS: ${{ inputs.ios }}
@@ -285,22 +336,26 @@ runs:
         KMP_TEST_INPUT_IGNORE_CHANGES: ${{ inputs.ignore-changes }}
         KMP_TEST_INPUT_REUSE: ${{ inputs.reuse }}
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
-        KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
+        KMP_TEST_INPUT_EXCLUDE_MODULES: ${{ inputs.exclude-modules }}
+        KMP_TEST_INPUT_TEST_FILTER: ${{ inputs.test-filter }}
+        KMP_TEST_INPUT_MODULE_FILTER: ${{ inputs.module-filter }}
+        KMP_TEST_INPUT_COVERAGE_MODULES: ${{ inputs.coverage-modules }}
+        KMP_TEST_INPUT_EXCLUDE_COVERAGE: ${{ inputs.exclude-coverage }}
         KMP_TEST_INPUT_VARIANT: ${{ inputs.variant }}
         KMP_TEST_INPUT_FLAVOR: ${{ inputs.flavor }}
         KMP_TEST_INPUT_API_LEVELS: ${{ inputs.api-levels }}
         KMP_TEST_INPUT_DEVICE_TASK: ${{ inputs.device-task }}
         KMP_TEST_INPUT_BASE: ${{ inputs.base }}
-        KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
-        KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
-        KMP_TEST_INPUT_MIN_PATCH_COVERAGE: ${{ inputs.min-patch-coverage }}
-        KMP_TEST_INPUT_MAX_COVERAGE_DROP: ${{ inputs.max-coverage-drop }}
-        KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
-        KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
+        KMP_TEST_INPUT_NO_CACHE: ${{ inputs.no-cache }}
         KMP_TEST_INPUT_GRADLE_COMMAND: ${{ inputs.gradle-command }}
         KMP_TEST_INPUT_GRADLE_ARGS: ${{ inputs.gradle-args }}
         KMP_TEST_INPUT_TIMEOUT: ${{ inputs.timeout }}
+        KMP_TEST_INPUT_MAX_WORKERS: ${{ inputs.max-workers }}
+        KMP_TEST_INPUT_JAVA_HOME: ${{ inputs.java-home }}
+        KMP_TEST_INPUT_NO_JDK_AUTOSELECT: ${{ inputs.no-jdk-autoselect }}
+        KMP_TEST_INPUT_IGNORE_JDK_MISMATCH: ${{ inputs.ignore-jdk-mismatch }}
         KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
+        KMP_TEST_INPUT_RERUN: ${{ inputs.rerun }}
         KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
         KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
         KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
@@ -310,15 +365,25 @@ runs:
         KMP_TEST_INPUT_ATTACH: ${{ inputs.attach }}
         KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
         KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
+        KMP_TEST_INPUT_FORCE: ${{ inputs.force }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
+        KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
+        KMP_TEST_INPUT_MIN_PATCH_COVERAGE: ${{ inputs.min-patch-coverage }}
+        KMP_TEST_INPUT_MAX_COVERAGE_DROP: ${{ inputs.max-coverage-drop }}
+        KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
+        KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
+        KMP_TEST_INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
         KMP_TEST_INPUT_VERBOSITY: ${{ inputs.verbosity }}
+        KMP_TEST_INPUT_COLOR: ${{ inputs.color }}
         KMP_TEST_INPUT_NAME: ${{ inputs.name }}
         KMP_TEST_INPUT_OUT: ${{ inputs.out }}
         KMP_TEST_INPUT_HISTORY: ${{ inputs.history }}
         KMP_TEST_INPUT_REDACT: ${{ inputs.redact }}
         KMP_TEST_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        KMP_TEST_INPUT_STAGED_ONLY: ${{ inputs.staged-only }}
         KMP_TEST_INPUT_SHARDS: ${{ inputs.shards }}
         KMP_TEST_INPUT_MAX_SHARDS: ${{ inputs.max-shards }}
         KMP_TEST_INPUT_RUNNER: ${{ inputs.runner }}
@@ -327,6 +392,9 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_MERMAID: ${{ inputs.mermaid }}
+        KMP_TEST_INPUT_NO_ADB: ${{ inputs.no-adb }}
+        KMP_TEST_INPUT_ALL: ${{ inputs.all }}
         KMP_TEST_INPUT_URL: ${{ inputs.url }}
         KMP_TEST_INPUT_ANDROID: ${{ inputs.android }}
         KMP_TEST_INPUT_IOS: ${{ inputs.ios }}

@@ -16,6 +16,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -38,6 +39,9 @@ func ActionMain(host Host) int {
 	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
 	if step.command == "" {
 		step.command, in.defaultTypes = "parallel", []string{"all"}
+	}
+	if options.RunsHere(step.command) { // they all move the same files
+		step.command = "parallel"
 	}
 	if slices.Equal(host.Args, []string{"prepare"}) {
 		if err := step.prepare(actions.New(host.Stdout, env)); err != nil {
@@ -85,7 +89,7 @@ func (s actionStep) defaults() proc.Env {
 	if scratch == "" {
 		return nil
 	}
-	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir(), "device-cache": s.statePath("snapshots")}
+	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir(), "device-cache": s.statePath(pipeline.SnapshotsDirName)}
 	plan, results := filepath.Join(scratch, "plan", planfile.Name), filepath.Join(scratch, "results")
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
@@ -158,7 +162,7 @@ func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Conte
 	// A snapshot takes gigabytes, so each API level has one entry, which only the default branch writes.
 	if level := emulatorShard.FindStringSubmatch(s.given("shard")); s.given("device-cache") == "" && (level != nil || s.command == "parallel" && s.given("api-levels") != "") {
 		outputs["snapshot-key"] = key("emulator") + store.Hash(level[min(1, len(level)):], s.given("api-levels"), s.given("system-image"), s.env["ImageVersion"])
-		outputs["snapshot-path"], outputs["snapshot-save"] = s.statePath("snapshots"), strconv.FormatBool(workflow.OnDefaultBranch())
+		outputs["snapshot-path"], outputs["snapshot-save"] = s.statePath(pipeline.SnapshotsDirName), strconv.FormatBool(workflow.OnDefaultBranch())
 	}
 	if s.given("history") != "" || !plans && !concludes {
 		return

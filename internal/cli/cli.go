@@ -55,6 +55,14 @@ func Main(host Host) int {
 		}
 		options.Usage(host.Stdout, name)
 		return 0
+	case name == "completion":
+		script := options.Completion(strings.Join(flags, " "))
+		if script == "" {
+			fmt.Fprintln(host.Stderr, "error[invalid_flag_value]: Name the shell: kmp-test completion bash, zsh or fish.")
+			return 2
+		}
+		fmt.Fprint(host.Stdout, script)
+		return 0
 	case slices.Contains(flags, "--version") && slices.Contains(flags, "--json"):
 		fmt.Fprintf(host.Stdout, "{\"tool\":\"kmp-test\",\"version\":%q,\"schema_version\":%d}\n", Version, envelope.SchemaVersion)
 		return 0
@@ -83,8 +91,9 @@ func (in invocation) run() int {
 
 	o, err := options.Parse(in.command, in.flags, in.env, in.Dir)
 	r := envelope.New(o.Command, Version, o.ProjectRoot)
-	r.Warnings = in.warnings
+	r.Warnings = slices.Concat(in.warnings, o.Warnings)
 	settings := settingsFrom(o, in.defaultTypes)
+	settings.Provenance = provenanceFrom(o, in.env)
 	settings.Token = cmp.Or(settings.Token, in.env["GITHUB_TOKEN"])
 	p := pipeline.New(settings, in.world(o), r)
 	if err == nil {
@@ -96,7 +105,7 @@ func (in invocation) run() int {
 	if o.JSON {
 		_, _ = in.Stdout.Write(envelope.Encode(r, string(o.Verbosity))) // the exit code still tells a reader that left
 	} else {
-		fmt.Fprint(in.Stdout, render.Terminal(terminalView(r, string(o.Verbosity)), in.style(in.Stdout)))
+		fmt.Fprint(in.Stdout, render.Terminal(terminalView(r, string(o.Verbosity)), in.style(in.Stdout, o.Color)))
 	}
 	return r.ExitCode
 }
@@ -127,7 +136,7 @@ func (in invocation) world(o *options.Options) pipeline.World {
 	if o.Verbosity == envelope.None {
 		talk = io.Discard
 	}
-	world.Progress = render.NewProgress(talk, in.style(talk), in.width(talk))
+	world.Progress = render.NewProgress(talk, in.style(talk, o.Color), in.width(talk))
 	return world
 }
 
@@ -141,8 +150,8 @@ func (in invocation) width(out io.Writer) int {
 	return width
 }
 
-func (in invocation) style(out io.Writer) render.Style {
-	return render.Style{Colour: in.width(out) > 0 && in.env["NO_COLOR"] == ""}
+func (in invocation) style(out io.Writer, when options.Word) render.Style {
+	return render.Style{Colour: when == "always" || when != "never" && in.width(out) > 0 && in.env["NO_COLOR"] == ""}
 }
 
 // cancelOnSignal lets the first signal end the run in good order. A second one kills the process.

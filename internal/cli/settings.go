@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
 	"github.com/kmp-test-action/kmp-test-action/internal/plan"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
 func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
@@ -26,21 +29,33 @@ func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
 	return pipeline.Settings{
 		ProjectRoot: o.ProjectRoot, Name: o.Name, Out: o.Out, History: o.History, Token: o.GitHubToken, Redact: o.Redact,
 		GradleCommand: o.GradleCommand, GradleArgs: o.GradleArgs, Timeout: time.Duration(o.Timeout) * time.Second, FreshModel: o.NoCache,
+		MaxWorkers: o.MaxWorkers, JDK: pipeline.JDKChoice{Home: o.JavaHome, NoAutoselect: o.NoJDKAutoselect, IgnoreMismatch: o.IgnoreJDKMismatch},
 		Selection: plan.Request{
 			Types: o.TestType, DefaultTypes: defaultTypes, ExcludeTasks: o.ExcludeTask, AllowSkipped: o.Skippable(), CoverageTool: string(o.CoverageTool),
 			Shards: int(o.Shards), MaxShards: o.MaxShards, Runners: o.Runners(), Ignore: o.IgnoreChanges, Reuse: o.Reuse,
+			ModuleFilter: o.ModuleFilter, ExcludeModules: o.ExcludeModules, SkipByType: o.SkipByType, TestFilter: o.TestFilter,
+			Measured:   project.ModuleChoice{Only: o.CoverageModules, Except: o.ExcludeCoverage},
 			ExtraTasks: o.ExtraTask, Variant: strings.ToLower(o.Variant), Flavor: o.Flavor, APILevels: o.APILevels, DeviceTasks: o.DeviceTask,
 			Execution: planfile.Execution{
-				Retries: o.Retries, RetryOnDevices: o.AutoRetry, ClearData: o.ClearData, StallSeconds: o.StallTimeout,
+				Rerun: o.Rerun, Retries: o.Retries, RetryOnDevices: o.AutoRetry, ClearData: o.ClearData, StallSeconds: o.StallTimeout,
 				Serial: o.Device, SystemImage: o.SystemImage, Simulators: o.Simulator, Attach: o.Attach,
 			},
 		},
-		OnlyChanged: o.Scope == "changed", Base: o.Base, DryRun: o.PlanOnly,
+		OnlyChanged: o.Scope == "changed", StagedOnly: o.StagedOnly, Base: o.Base, DryRun: o.PlanOnly,
 		PlanFile: o.Plan, Shard: o.ShardID, Results: o.ResultsDir, JUnit: o.JUnit, Coverage: o.Coverage,
-		DeviceCache: o.DeviceCache, Isolated: o.Isolated, Quarantine: quarantine,
+		DeviceCache: o.DeviceCache, Isolated: o.Isolated, Force: o.Force, Quarantine: quarantine,
+		OutputFile: o.OutputFile, Mermaid: o.Mermaid, CleanAll: o.Everything, NoADB: o.NoADB,
 		Screen: pipeline.Screen{URL: o.URL, Serial: o.Serial, Simulator: o.IOS, File: o.File, Tolerance: o.Tolerance.Value, Attempts: o.Attempts},
 		Gates:  gates, FailOnFlaky: o.FailOnFlaky,
 	}
+}
+
+func provenanceFrom(o *options.Options, env map[string]string) pipeline.Provenance {
+	provenance := pipeline.Provenance{ConfigPath: filepath.Join(o.ProjectRoot, options.ConfigName), UserConfigPath: options.UserConfigPath(env)}
+	for _, setting := range o.Settings {
+		provenance.Settings = append(provenance.Settings, result.Setting(setting))
+	}
+	return provenance
 }
 
 func rulesFrom(g options.CoverageGates) gate.Rules {

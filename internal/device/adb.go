@@ -17,17 +17,32 @@ import (
 // Auto stands for the only device that is attached.
 const Auto = "auto"
 
-func (m Machine) sdkRoot() string { return cmp.Or(m.Env["ANDROID_HOME"], m.Env["ANDROID_SDK_ROOT"]) }
+// SDKRoot is the Android SDK's folder, or "".
+func (m Machine) SDKRoot() string { return cmp.Or(m.Env["ANDROID_HOME"], m.Env["ANDROID_SDK_ROOT"]) }
 
 // sdkTool finds a tool in its folder of the SDK, or on the PATH.
 func (m Machine) sdkTool(dir, name string) (string, error) {
-	if found := executable(filepath.Join(m.sdkRoot(), dir, name)); found != "" && m.sdkRoot() != "" {
+	if found := executable(filepath.Join(m.SDKRoot(), dir, name)); found != "" && m.SDKRoot() != "" {
 		return found, nil
 	}
 	if found := m.lookPath(name); found != "" {
 		return found, nil
 	}
 	return "", result.Errorf(result.InstrumentedSetupFailed, "The Android SDK's %s was not found. Set ANDROID_HOME, and install the SDK's %s.", name, dir)
+}
+
+// ADB returns nil when there is no adb that answers. It starts no server.
+func (m Machine) ADB(ctx context.Context) *result.Tool {
+	adb, err := m.sdkTool("platform-tools", "adb")
+	if err != nil {
+		return nil
+	}
+	said, err := m.output(ctx, adb, "version")
+	if err != nil {
+		return nil
+	}
+	first, _, _ := strings.Cut(string(said), "\n")
+	return &result.Tool{Path: adb, Version: strings.TrimSpace(strings.TrimPrefix(first, "Android Debug Bridge version"))}
 }
 
 // Android is a device that adb talks to.

@@ -48,7 +48,7 @@ func (e *Emulator) install(ctx context.Context) (string, error) {
 	if said, err := e.output(ctx, binary, "-accel-check"); err != nil {
 		return "", result.Errorf(result.KVMUnavailable, "The emulator cannot be accelerated here. Use an x64 Linux runner with KVM. It said: %s %v", bytes.Join(bytes.Fields(said), []byte(" ")), err)
 	}
-	if _, err := os.Stat(filepath.Join(e.sdkRoot(), strings.ReplaceAll(e.imagePackage(), ";", "/"), "package.xml")); err != nil {
+	if _, err := os.Stat(filepath.Join(e.SDKRoot(), strings.ReplaceAll(e.imagePackage(), ";", "/"), "package.xml")); err != nil {
 		return binary, e.installPackage(ctx, e.imagePackage())
 	}
 	return binary, nil

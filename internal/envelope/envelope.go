@@ -31,6 +31,9 @@ const (
 	keptSkips      = 25
 	keptOfOthers   = 10
 	keptCauseBytes = 300
+	// About 2,000 tokens, whatever the length of the names.
+	keptFailureBytes = 7500
+	fewestSkips      = 3
 )
 
 // New starts the result of a command.
@@ -108,24 +111,32 @@ func (t trimmer) keepProblems(name string, problems []result.Problem, perCode in
 
 func (t trimmer) countsOnly(r *result.Result) {
 	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Skipped, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, nil, ""
-	r.Attachments = nil
+	r.Attachments, r.Changed = nil, nil
 	r.Coverage = result.Coverage{Tool: r.Coverage.Tool, CoveredLines: r.Coverage.CoveredLines, MissedLines: r.Coverage.MissedLines,
 		TotalLines: r.Coverage.TotalLines, Partial: r.Coverage.Partial}
 	r.Errors = trimmer{}.keepProblems("", r.Errors, 1)
 	for i, problem := range r.Errors {
 		r.Errors[i] = result.Problem{Code: problem.Code, Message: annotate.Truncate(problem.Message, 80)}
+		if problem.Code == result.ModuleFailed { // the counts say it
+			r.Errors[i].Message = ""
+		}
 	}
 }
 
 func (t trimmer) summarise(r *result.Result) {
 	r.Modules = slices.Clone(r.Modules)
-	room := keptFailures
+	room, bytesLeft := keptFailures, keptFailureBytes
 	for i, module := range r.Modules {
-		failures := keep(t, "test_failures", module.Failures, room)
-		for j := range failures {
-			failures[j].Trace, failures[j].Cause = "", annotate.Truncate(failures[j].Cause, keptCauseBytes)
+		var failures []result.Failure
+		for _, failure := range module.Failures {
+			if room == 0 || bytesLeft <= 0 {
+				t["test_failures"]++
+				continue
+			}
+			failure.Trace, failure.Cause = "", annotate.Truncate(failure.Cause, keptCauseBytes)
+			text, _ := json.Marshal(failure) // it has a JSON form
+			failures, room, bytesLeft = append(failures, failure), room-1, bytesLeft-len(text)
 		}
-		room -= len(failures)
 		r.Modules[i] = result.Module{Name: module.Name, Tests: module.Tests, Failures: failures}
 	}
 	r.Flaky, r.Slowest, r.Coverage.Modules = keep(t, "flaky", r.Flaky, keptOfOthers), nil, nil
@@ -150,7 +161,9 @@ func (t trimmer) summarise(r *result.Result) {
 	}
 	r.Plan, r.Skipped = nil, slices.Clone(r.Skipped)
 	slices.SortStableFunc(r.Skipped, func(a, b result.Skip) int { return cmp.Compare(routine(a.Code), routine(b.Code)) })
-	r.Skipped = keep(t, "skipped", r.Skipped, keptSkips)
+	// The more modules there are to list, the less room is left for routine skips.
+	unexpected := len(slices.DeleteFunc(slices.Clone(r.Skipped), func(skip result.Skip) bool { return routine(skip.Code) > 0 }))
+	r.Skipped = keep(t, "skipped", r.Skipped, max(fewestSkips, min(unexpected, keptOfOthers), keptSkips-len(r.Modules)))
 }
 
 // routine is 0 for the skips that a reader would not expect.

@@ -73,8 +73,10 @@ func Apply(r *result.Result, gates Gates, baseline map[string]result.Ratio) {
 	}
 	if !r.Coverage.Partial {
 		total.baseline = result.Ratio{} // modules that are gone were part of the old total
-		for _, lines := range baseline {
-			total.baseline.Add(lines)
+		for name, lines := range baseline {
+			if !slices.ContainsFunc(r.Coverage.Modules, func(m result.ModuleCoverage) bool { return m.Module == name && m.Status == result.SkippedByUser }) {
+				total.baseline.Add(lines)
+			}
 		}
 		r.Coverage.Delta = total.delta()
 	}

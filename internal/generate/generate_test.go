@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
@@ -86,10 +88,20 @@ func TestEveryUseOfTheActionIsValid(t *testing.T) {
 }
 
 func TestEveryConfigInTheDocsIsValid(t *testing.T) {
+	var parsed jsonschema.Schema
+	testkit.Must(t, json.Unmarshal([]byte(repo(t).Read("docs/config.schema.json")), &parsed))
+	schema, err := parsed.Resolve(nil)
+	testkit.Must(t, err)
+	if schema.Validate(map[string]any{"defaults": map[string]any{"gradleArgs": "x"}}) == nil {
+		t.Error("the schema allows a key that the config refuses")
+	}
 	configs := 0
 	for _, text := range examples(t, "json") {
 		if strings.Contains(text, `"defaults"`) || strings.Contains(text, `"moduleGates"`) {
 			configs++
+			var plain any
+			testkit.Must(t, json.Unmarshal([]byte(text), &plain))
+			testkit.Must(t, schema.Validate(plain))
 			_, err := options.Parse("parallel", nil, nil, testkit.NewDir(t, map[string]string{options.ConfigName: text}).Root)
 			testkit.Must(t, err)
 		}

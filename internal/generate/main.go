@@ -3,25 +3,21 @@ package main
 
 import (
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
 //go:generate go run . ../..
@@ -60,6 +56,9 @@ func generate(repo fs.FS) (map[string]string, error) {
 		if files[name], err = fill(text); err != nil {
 			return nil, err
 		}
+	}
+	if files["docs/config.schema.json"], err = configSchema(); err != nil {
+		return nil, err
 	}
 	files["docs/envelope.schema.json"], err = envelopeSchema()
 	return files, err
@@ -106,21 +105,6 @@ func fill(text string) (string, error) {
 		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput,
 	})
 	return out.String(), err
-}
-
-func envelopeSchema() (string, error) {
-	status := &jsonschema.Schema{Type: "string"}
-	for _, value := range result.Statuses() {
-		status.Enum = append(status.Enum, string(value))
-	}
-	schema, err := jsonschema.For[result.Result](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status}})
-	if err != nil {
-		return "", err
-	}
-	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "kmp-test envelope"
-	text, err := json.MarshalIndent(schema, "", "  ")
-	// Fields are added without a new schema version, so readers must allow them.
-	return regexp.MustCompile(`,\n *"additionalProperties": false`).ReplaceAllString(string(text), "") + "\n", err
 }
 
 // withOwner puts go.mod's owner into every mention of the action.

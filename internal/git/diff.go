@@ -24,6 +24,11 @@ func (r *Repo) ChangedPaths(ctx context.Context, base string) ([]string, error) 
 	return r.paths(ctx, "diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none", base, "--")
 }
 
+// StagedPaths lists the files that differ from HEAD in the index.
+func (r *Repo) StagedPaths(ctx context.Context) ([]string, error) {
+	return r.ChangedPaths(ctx, "--cached")
+}
+
 // Diff compares the code and build scripts of two commits, or of one commit and the work tree.
 func (r *Repo) Diff(ctx context.Context, commits ...string) ([]FileDiff, error) {
 	// Each option overrides a setting that would change the output's form.

@@ -105,3 +105,8 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 func (r *Repo) Show(ctx context.Context, commit, file string) (string, error) {
 	return r.run(ctx, nil, "cat-file", "blob", commit+":"+file)
 }
+
+// Origin returns the URL of the remote origin, or "".
+func (r *Repo) Origin(ctx context.Context) string {
+	return r.answer(ctx, "remote", "get-url", "origin")
+}

@@ -84,10 +84,15 @@ func (b Build) Surroundings() string {
 			variables[name] = b.Redactor.String(value) // a digest that gets stored must not let anyone test guesses
 		}
 	}
-	home := cmp.Or(b.Env["GRADLE_USER_HOME"], filepath.Join(cmp.Or(b.Env["HOME"], b.Env["USERPROFILE"]), ".gradle"))
+	home := b.UserHome()
 	scripts, _ := filepath.Glob(filepath.Join(home, "init.d", "*")) // the pattern is well formed
 	settings := b.Workspace.Digest(append(scripts, filepath.Join(home, "gradle.properties"), filepath.Join(b.JavaHome(), "release")))
 	return store.Hash(b.Host, b.Workspace.Project, b.Command, b.Args, variables, settings)
+}
+
+// UserHome is Gradle's folder of caches and personal settings.
+func (b Build) UserHome() string {
+	return cmp.Or(b.Env["GRADLE_USER_HOME"], filepath.Join(cmp.Or(b.Env["HOME"], b.Env["USERPROFILE"]), ".gradle"))
 }
 
 // JavaHome is the JDK that the wrapper will find.

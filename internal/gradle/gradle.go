@@ -57,15 +57,21 @@ func (b Build) Check() error {
 	return err
 }
 
+const windows = filepath.Separator == '\\'
+
+// Wrapper is where the build's wrapper would be.
+func (b Build) Wrapper() string {
+	if windows {
+		return filepath.Join(b.Workspace.Dir, "gradlew.bat")
+	}
+	return filepath.Join(b.Workspace.Dir, "gradlew")
+}
+
 func (b Build) launcher() ([]string, error) {
 	if len(b.Command) > 0 {
 		return b.Command, nil
 	}
-	wrapper := filepath.Join(b.Workspace.Dir, "gradlew")
-	windows := filepath.Separator == '\\'
-	if windows {
-		wrapper += ".bat"
-	}
+	wrapper := b.Wrapper()
 	info, err := os.Stat(wrapper)
 	if err != nil {
 		return nil, result.Errorf(result.NoGradlew, "There is no %s. Set --project-root to the build's folder, or name a Gradle with --gradle-command.", wrapper)
@@ -76,7 +82,7 @@ func (b Build) launcher() ([]string, error) {
 	return []string{wrapper}, nil
 }
 
-// launch runs Gradle and passes on each record as it arrives. The paths that Gradle is given are
+// launch runs Gradle and passes on each record as it arrives. The init script's path is
 // the same on every run, so that the configuration cache is reused.
 func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecord func(record)) (exitCode int, err error) {
 	launcher, err := b.launcher()
@@ -86,13 +92,13 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	if err := b.Workspace.MakeStateDir(); err != nil {
 		return 0, err
 	}
-	script, recordsPath := b.Workspace.StatePath("kmp-test.init.gradle"), b.Workspace.StatePath("records.ndjson")
+	script := b.Workspace.StatePath("kmp-test.init.gradle")
 	if onDisk, _ := os.ReadFile(script); !bytes.Equal(onDisk, initScript()) {
 		if err := store.Write(script, initScript()); err != nil {
 			return 0, err
 		}
 	}
-	records, err := follow(recordsPath, onRecord)
+	records, err := follow(b.Workspace.StatePath(), onRecord)
 	if err != nil {
 		return 0, err
 	}
@@ -103,7 +109,7 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	exitCode, runErr := proc.Command{
 		Args: slices.Concat(launcher, []string{"--init-script", script, "--console=plain"}, args, b.Args),
 		Dir:  b.Workspace.Dir,
-		Env:  b.Env.With(proc.Env{recordsVar: recordsPath}),
+		Env:  b.Env.With(proc.Env{recordsVar: records.path}),
 	}.Run(ctx, masked)
 	recordsErr, logErr := records.stop(), masked.Close()
 	switch {

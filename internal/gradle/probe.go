@@ -10,13 +10,16 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
+// ModelLogName is the log of the last probe, within the state folder.
+const ModelLogName = "model.log"
+
 // Probe asks Gradle for the model with a dry run. When only the task graph fails, the model comes
 // without one, and with a warning.
 func (b Build) Probe(ctx context.Context, withClasspaths bool) (*project.Model, *result.Problem, error) {
 	if err := b.Workspace.MakeStateDir(); err != nil {
 		return nil, nil, err
 	}
-	log, err := os.Create(b.Workspace.StatePath("model.log"))
+	log, err := os.Create(b.Workspace.StatePath(ModelLogName))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,7 +3,6 @@ package gradle
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"time"
@@ -40,24 +39,22 @@ type TestEvent struct {
 
 // follower reads the records file while Gradle appends to it.
 type follower struct {
+	path   string
 	finish chan struct{}
 	done   chan error
 }
 
-func follow(path string, onRecord func(record)) (*follower, error) {
-	// A new file, since a cancelled build's daemon may still be writing to the old one.
-	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, err
-	}
-	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
+// follow makes a file with a new name, since a cancelled build's daemon may still be writing to its own.
+func follow(dir string, onRecord func(record)) (*follower, error) {
+	file, err := os.CreateTemp(dir, "records-*.ndjson")
 	if err != nil {
 		return nil, err
 	}
-	f := &follower{finish: make(chan struct{}), done: make(chan error, 1)}
+	f := &follower{path: file.Name(), finish: make(chan struct{}), done: make(chan error, 1)}
 	go func() {
 		err := f.read(bufio.NewReader(file), onRecord)
 		// Records hold failure messages that nothing has redacted.
-		_, _ = file.Close(), os.Remove(path)
+		_, _ = file.Close(), os.Remove(f.path)
 		f.done <- err
 	}()
 	return f, nil

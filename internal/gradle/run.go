@@ -25,6 +25,8 @@ type Request struct {
 	Env  proc.Env
 	// Slices narrows test tasks to some of their classes.
 	Slices map[string]*planfile.Slice
+	// MayMatchNone keeps a task from failing when --tests matches none of its tests.
+	MayMatchNone bool
 	// Serial leaves parallel execution off, as the build asks.
 	Serial bool
 	Log    io.Writer
@@ -46,6 +48,9 @@ func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
 	b.Env = b.Env.With(request.Env)
 	if !request.Serial {
 		args = append(args, "--parallel")
+	}
+	if request.MayMatchNone {
+		args = append(args, "-Dkmp.test.filtered=true")
 	}
 	if len(request.Slices) > 0 {
 		// Named by its content, since the path is what the configuration cache is sure to notice.

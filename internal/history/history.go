@@ -138,7 +138,7 @@ func (s *Store) SaveBaseline(r *result.Result) {
 	for _, module := range r.Coverage.Modules {
 		if module.Status.Whole() {
 			baseline.Lines[module.Module] = module.Lines()
-		} else if lines, known := old.Lines[module.Module]; known {
+		} else if lines, known := old.Lines[module.Module]; known && module.Status != result.SkippedByUser {
 			baseline.Lines[module.Module] = lines
 		}
 	}

@@ -46,6 +46,10 @@ func (m *merger) joinCoverage(changes *Changes) {
 	}
 	m.placeLeftovers(leftovers)
 	m.carryOver()
+	m.dropUnmeasured()
+	if m.CoverageOnly {
+		m.warnOfStaleReports(matches)
+	}
 	m.tally(changes)
 }
 
@@ -58,15 +62,6 @@ func (mod *module) add(key string, lines coverage.Lines) {
 	mod.files[key], mod.reported = mod.files[key].Union(lines), true
 }
 
-// leftover is a report's file that matches no source, as generated code does, or several.
-type leftover struct {
-	file   coverage.File
-	match  match
-	report *coverageFile
-	owner  *module
-	merged bool
-}
-
 func (m *merger) addReport(report *coverageFile, owner *module, matches []match, unclear project.Set) (leftovers []leftover) {
 	packages := map[string]*module{}
 	merged := report.planned != nil && !slices.Equal(report.planned.Modules, []string{owner.Path})
@@ -75,7 +70,7 @@ func (m *merger) addReport(report *coverageFile, owner *module, matches []match,
 			continue
 		}
 		if len(matches[j]) != 1 {
-			leftovers = append(leftovers, leftover{file: file, match: matches[j], report: report, owner: owner})
+			leftovers = append(leftovers, leftover{file: file, match: matches[j], report: report, owner: owner, author: owner})
 			continue
 		}
 		mod := m.moduleOf(matches[j][0])
@@ -109,32 +104,6 @@ func (m *merger) addReport(report *coverageFile, owner *module, matches []match,
 // holdsFor is false for a module that the report's shard did not compile, whose classes on disk may be old.
 func (f *coverageFile) holdsFor(mod *module) bool {
 	return f.planned == nil || slices.Contains(f.compiled, mod.Path) || !slices.Contains(f.planned.Modules, mod.Path)
-}
-
-// placeLeftovers counts each leftover once: those of modules' own reports first, so that a merged report can find them again.
-func (m *merger) placeLeftovers(leftovers []leftover) {
-	holders := map[string][]*module{}
-	for _, merged := range []bool{false, true} {
-		for _, left := range leftovers {
-			if left.merged != merged {
-				continue
-			}
-			key, owner := nameOf(left.file), left.owner
-			knownApart := slices.ContainsFunc(left.match, func(c candidate) bool { return m.moduleOf(c).files[c.file] != nil })
-			if merged && (knownApart || len(holders[key]) > 1) {
-				continue
-			}
-			if merged && len(holders[key]) == 1 {
-				owner = holders[key][0]
-			}
-			if !merged && !slices.Contains(holders[key], owner) {
-				holders[key] = append(holders[key], owner)
-			}
-			if left.report.holdsFor(owner) {
-				owner.add(key, left.file.Lines)
-			}
-		}
-	}
 }
 
 func (m *merger) expected() []planfile.ModuleCoverage {
@@ -210,6 +179,9 @@ func (m *merger) tally(changes *Changes) {
 	}
 	var total coverage.Tally
 	for _, mod := range m.sortedModules() {
+		if mod.status == result.SkippedByUser {
+			summary.Modules = append(summary.Modules, result.ModuleCoverage{Module: mod.name(), Status: mod.status})
+		}
 		if !mod.reported && mod.expected == nil {
 			continue
 		}
@@ -222,7 +194,9 @@ func (m *merger) tally(changes *Changes) {
 				total.Add(lines)
 			}
 			share.CoveredLines, share.MissedLines, share.TotalLines, share.Percent = figures(own.Lines)
-			share.Branches = own.BranchResult()
+			if share.Branches = own.BranchResult(); m.ListMissed {
+				share.MissedRanges = missedLines(mod.files)
+			}
 			summary.CoveredLines, summary.MissedLines, summary.TotalLines, summary.Percent = figures(total.Lines)
 		}
 		if mod.status == result.CarriedOver {

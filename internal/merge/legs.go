@@ -121,6 +121,8 @@ func (m *merger) judgeOutcomes(l *leg) result.LegStatus {
 	case outcome == shardfile.Disabled:
 		m.result.Warn(result.TaskDisabled, "%s is switched off in the build, so its tests do not run.", l.planned.Task)
 		return m.skip(l, result.TaskDisabled, "enabled = false")
+	case i < 0 && m.Plan.TestFilter != "":
+		return m.skip(l, result.FilteredOut, "has no test that matches --test-filter")
 	case p.ran.NoTestsDeclared:
 		return m.skip(l, result.NoTestSources, "its sources declare no test")
 	case project.MatchTask(l.planned.Task, slices.Concat(m.Plan.AllowSkipped, m.AllowSkipped)...):

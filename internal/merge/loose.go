@@ -28,7 +28,7 @@ func (m *merger) gatherLoose() {
 	coverage := m.glob(m.Coverage, "--coverage", result.CoverageDataUnavailable)
 	if m.Plan == nil && (len(m.JUnit) == 0 || len(m.Coverage) == 0) {
 		buildDirs := m.buildDirs()
-		if len(m.JUnit) == 0 {
+		if len(m.JUnit) == 0 && !m.CoverageOnly {
 			junit = m.xmlBelow(buildDirs, usualJUnitDirs())
 		}
 		if len(m.Coverage) == 0 {

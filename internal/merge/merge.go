@@ -27,7 +27,12 @@ type Request struct {
 	Only string
 	// JUnit and Coverage are globs of reports. Without a plan, Gradle's usual folders stand in for an empty list.
 	JUnit, Coverage []string
-	AllowSkipped    []string
+	// CoverageOnly leaves the JUnit on disk alone.
+	CoverageOnly bool
+	Measured     project.ModuleChoice
+	// ListMissed asks for each module's missed lines.
+	ListMissed   bool
+	AllowSkipped []string
 	// Quarantine holds the entries that have not expired.
 	Quarantine []Quarantined
 	// FlakeRates is keyed by history.FlakeKey.
@@ -77,6 +82,8 @@ type merger struct {
 	reports []*coverageFile
 	// sourceDirs holds the plan's folders of production code.
 	sourceDirs map[string]sourceDir
+	// separated holds the files whose lines were taken out of a merged report's joint entry.
+	separated project.Set
 }
 
 // Merge adds what the reports say to a result. It applies no gate and picks no verdict.

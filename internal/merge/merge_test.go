@@ -153,3 +153,29 @@ func TestAManifestCannotNameAFileOutsideItsFolder(t *testing.T) {
 	r, _ := mergeShards(t, 1, [][]ranLeg{{leg}, {other}})
 	Equal(t, "result", []any{r.Status, r.Errors[0].Code, r.Tests.Total}, []any{result.Incomplete, result.ReportUnreadable, 2})
 }
+
+func TestTheRootsFileIsNotLostToANamesake(t *testing.T) {
+	dir := NewDir(t, map[string]string{
+		"src/App.kt": Source("demo", 5), "results/root.xml": Kover(Covered("demo", "App.kt", " ++- +")),
+		"sub/src/App.kt": Source("demo", 6), "results/sub.xml": Kover(Covered("demo", "App.kt", " +   +")),
+	})
+	both := []string{":", ":sub"}
+	plan := &planfile.Plan{
+		Modules: []planfile.Module{{Path: ":", MainSources: []string{"src"}}, {Path: ":sub", Dir: "sub", MainSources: []string{"sub/src"}}},
+		Shards:  []planfile.Shard{{ID: "s"}},
+		Coverage: planfile.Coverage{Reports: []planfile.Report{
+			{CoverageReport: project.CoverageReport{Task: ":report"}, Modules: both},
+			{CoverageReport: project.CoverageReport{Task: ":sub:report"}, Modules: both[1:], TieBreak: true},
+		}},
+	}
+	plan.Seal()
+	manifest := shardfile.Shard{PlanID: plan.ID, ID: "s", Attempt: 1, Finished: true,
+		Reports: []shardfile.Report{{Task: ":report", File: "root.xml", Modules: both}, {Task: ":sub:report", File: "sub.xml", Modules: both[1:]}}}
+	Must(t, manifest.Write(dir.Path("results")))
+	w, err := workspace.Open(context.Background(), dir.Root, nil)
+	Must(t, err)
+	r := &result.Result{}
+	Merge(Request{Workspace: w, Plan: plan, Results: []string{dir.Path("results")}, Changes: func() *Changes { return nil }}, r)
+	Equal(t, "root, sub and warning", []any{r.Coverage.Modules[0].Lines(), r.Coverage.Modules[1].Lines(), r.Warnings[0].Code},
+		[]any{result.Ratio{Covered: 1, Missed: 2}, result.Ratio{Covered: 2}, result.CoverageFilesJoined})
+}

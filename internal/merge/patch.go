@@ -57,15 +57,7 @@ func addChanged(patch *result.Patch, diff git.FileDiff, lines coverage.Lines) re
 	for _, hunk := range diff.Hunks {
 		changed := lines.Between(hunk.NewStart, hunk.NewStart+hunk.NewCount-1)
 		tally.Add(changed)
-		for i, line := range changed {
-			switch number := int(line.Number); {
-			case line.Covered:
-			case i > 0 && !changed[i-1].Covered:
-				patch.Uncovered[len(patch.Uncovered)-1].EndLine = number
-			default:
-				patch.Uncovered = append(patch.Uncovered, result.Place{File: diff.New, Line: number, EndLine: number})
-			}
-		}
+		patch.Uncovered = addMissed(patch.Uncovered, diff.New, changed)
 	}
 	patch.CoveredLines += tally.Lines.Covered
 	patch.MissedLines += tally.Lines.Missed

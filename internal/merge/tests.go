@@ -134,6 +134,12 @@ func (m *merger) requireTests() {
 		return
 	}
 	switch {
+	case m.CoverageOnly && len(m.reports) == 0:
+		m.fail(result.Errorf(result.CoverageDataUnavailable, "No Kover or JaCoCo report was found under %s. Run kmp-test parallel first.", m.Workspace.Dir))
+	case m.CoverageOnly:
+	case m.Plan != nil && m.Plan.TestFilter != "" && len(m.Plan.Legs) > 0:
+		m.fail(&result.Problem{Code: result.NoTestModules, Flag: "--test-filter", CausedByFilter: true,
+			Message: fmt.Sprintf("--test-filter: %q matches no test. Check its spelling, and --test-type.", m.Plan.TestFilter)})
 	case m.Plan == nil && len(m.JUnit) == 0 && len(m.Coverage) > 0 && len(m.reports) > 0:
 		r.Warn(result.NoTestReports, "No JUnit report was found, so this result is about coverage only.")
 	case m.Plan == nil:

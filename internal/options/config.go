@@ -30,6 +30,11 @@ type Config struct {
 	// ModuleGates maps a glob of module names to gates that each of them must pass.
 	ModuleGates map[string]CoverageGates `json:"moduleGates"`
 	Quarantine  []Quarantined            `json:"quarantine"`
+	// Skip maps a platform to the modules whose legs for it are left out.
+	Skip map[string]configValue `json:"skip"`
+	// SharedProject and Cleanup are kmp-test-runner's, and have no meaning here.
+	SharedProject *json.RawMessage `json:"sharedProject"`
+	Cleanup       *json.RawMessage `json:"cleanup"`
 }
 
 // Quarantined is a test whose failure does not fail the run, up to and including the day on which the entry expires.
@@ -65,53 +70,76 @@ func (v *configValue) UnmarshalJSON(data []byte) error {
 func (c Config) Skippable() []string { return names(string(c.AllowSkipped)) }
 
 func readConfig(path string) (Config, error) {
-	raw, err := os.ReadFile(path)
-	if err != nil {
-		if errors.Is(err, os.ErrPermission) {
-			return Config{}, err
-		}
-		return Config{}, nil
-	}
-	invalid := func(format string, args ...any) error {
-		return result.Errorf(result.InvalidConfig, "%s: "+format, append([]any{path}, args...)...)
-	}
-	data, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
 	var file struct {
 		Schema string `json:"$schema"`
-		Config
+		preset
 	}
+	if err := decodeConfig(path, &file); err != nil {
+		return Config{}, err
+	}
+	if file.JavaHome != "" {
+		return Config{}, invalidConfig(path, "java_home cannot be set here, since a pull request can edit this file. Move it to ~/.kmp-test/config.json.")
+	}
+	err := file.check(path)
+	return file.Config, err
+}
+
+func invalidConfig(path, format string, args ...any) error {
+	return result.Errorf(result.InvalidConfig, "%s: "+format, append([]any{path}, args...)...)
+}
+
+// decodeConfig leaves into as it is when there is no such file.
+func decodeConfig(path string, into any) error {
+	raw, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrPermission) {
+		return err
+	}
+	data, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
 	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(data)))
 	decoder.DisallowUnknownFields()
 	var syntax *json.SyntaxError
-	switch err := decoder.Decode(&file); {
+	switch err := decoder.Decode(into); {
 	case err == io.EOF:
 	case errors.As(err, &syntax):
-		return Config{}, invalid("line %d: %v. Make it valid JSON.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		return invalidConfig(path, "line %d: %v. Make it valid JSON.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	case err != nil:
-		return Config{}, invalid("%s. The keys are defaults, allowSkipped, moduleGates and quarantine; docs/reference.md describes them.", strings.TrimPrefix(err.Error(), "json: "))
+		return invalidConfig(path, "%s. docs/reference.md describes the keys.", strings.TrimPrefix(err.Error(), "json: "))
 	case decoder.More():
-		return Config{}, invalid("there is more text after the closing brace. Remove it.")
+		return invalidConfig(path, "there is more text after the closing brace. Remove it.")
 	}
+	return nil
+}
+
+// check refuses what is wrong, and gives the keys their one spelling.
+func (c *Config) check(path string) error {
 	var found []error
-	for _, entry := range file.Quarantine {
+	for _, entry := range c.Quarantine {
 		if _, err := time.Parse(time.DateOnly, entry.Expires); err != nil || entry.Test == "" || entry.Reason == "" {
-			found = append(found, invalid("the quarantine entry %q needs a test, a reason, and expires as YYYY-MM-DD.", entry.Test))
+			found = append(found, invalidConfig(path, "the quarantine entry %q needs a test, a reason, and expires as YYYY-MM-DD.", entry.Test))
 		}
 	}
-	options, typed := All(), file.Defaults
-	file.Defaults = map[string]configValue{}
+	for _, platform := range project.KeysOf(c.Skip) {
+		if c.Skip[plain(platform)] = c.Skip[platform]; skipPlatforms()[plain(platform)] == "" {
+			found = append(found, invalidConfig(path, "skip.%s is not one of %s.", platform, strings.Join(project.KeysOf(skipPlatforms()), ", ")))
+		}
+	}
+	if len(c.Defaults) == 0 {
+		return errors.Join(found...)
+	}
+	options, typed := All(), c.Defaults
+	c.Defaults = map[string]configValue{}
 	for _, key := range project.KeysOf(typed) {
 		i := slices.IndexFunc(options, func(o Option) bool { return plain(o.Flag) == plain(key) })
 		switch {
 		case i < 0:
-			found = append(found, invalid("defaults.%s is not an option.%s", key, suggest(key, configKeys(options))))
+			found = append(found, invalidConfig(path, "defaults.%s is not an option.%s", key, project.Suggest(key, configKeys(options))))
 		case options[i].ConfigKey == "":
-			found = append(found, invalid("defaults.%s cannot be set here, since a pull request can edit this file. Use the flag or the input.", key))
+			found = append(found, invalidConfig(path, "defaults.%s cannot be set in a config. Use the flag or the input.", key))
 		default:
-			file.Defaults[options[i].ConfigKey] = typed[key]
+			c.Defaults[options[i].ConfigKey] = typed[key]
 		}
 	}
-	return file.Config, errors.Join(found...)
+	return errors.Join(found...)
 }
 
 // plain makes minLineCoverage, min-line-coverage and MIN_LINE_COVERAGE the same.

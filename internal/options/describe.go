@@ -25,6 +25,9 @@ func All() []Option {
 	var all []Option
 	for _, command := range Commands() {
 		for _, flag := range command.parser(&Options{}, io.Discard).Model.Flags {
+			if flag.Hidden {
+				continue
+			}
 			i := slices.IndexFunc(all, func(o Option) bool { return o.Flag == flag.Name })
 			if i < 0 {
 				i, all = len(all), append(all, describe(flag))
@@ -67,19 +70,12 @@ func Usage(out io.Writer, name string) {
 	if command, found := commandNamed(name); found {
 		context, _ := kong.Trace(command.parser(&Options{}, out), nil) // there is no argument to be wrong
 		_ = context.PrintUsage(false)                                  // nothing to do about a closed pipe
+		_, _ = io.WriteString(out, "\nExample:\n  kmp-test "+command.Name+" "+command.Example+"\n")
 		return
 	}
 	text := "Usage: kmp-test COMMAND [flags]\n\nTests Kotlin Multiplatform and Android Gradle projects.\n\nCommands:\n"
 	for _, command := range Commands() {
 		text += "  " + command.Name + strings.Repeat(" ", 12-len(command.Name)) + command.Help + "\n"
 	}
-	_, _ = io.WriteString(out, text+"\nRun kmp-test COMMAND --help for its flags.\n")
-}
-
-func commandNamed(name string) (Command, bool) {
-	commands := Commands()
-	if i := slices.IndexFunc(commands, func(c Command) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) }); i >= 0 {
-		return commands[i], true
-	}
-	return Command{}, false
+	_, _ = io.WriteString(out, text+"  completion  Print the completion script for bash, zsh or fish.\n\nRun kmp-test COMMAND --help for its flags.\n")
 }

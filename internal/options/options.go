@@ -6,12 +6,18 @@
 // request can edit. action-default is the input's default in action.yml.
 package options
 
+import "github.com/kmp-test-action/kmp-test-action/internal/result"
+
 // Options holds every group. A command parses only its own.
 type Options struct {
 	Command string
 	Common
 	Gradle
+	Probe
 	Selection
+	Modules
+	Measured
+	Changes
 	Android
 	Execution
 	Machine
@@ -23,8 +29,19 @@ type Options struct {
 	Results
 	Reports
 	Gates
+	CoverageReport
 	DryRun
+	Drawing
+	Cleaning
+	WithoutADB
+	Synonyms
 	Config
+
+	// SkipByType holds the modules whose legs of a test type are left out.
+	SkipByType map[string][]string
+	// Settings lists what the environment and the configs set. Only info has it.
+	Settings []Setting
+	Warnings []result.Problem
 }
 
 // Common is for every command.
@@ -32,6 +49,8 @@ type Common struct {
 	ProjectRoot string `default:"." placeholder:"DIR" sources:"input,env" help:"Folder of the Gradle build."`
 	JSON        bool   `name:"json" sources:"input,env" help:"Print the envelope as one line of JSON, and nothing else, on standard output."`
 	Verbosity   Word   `default:"summary" placeholder:"LEVEL" help:"How much is printed: none, summary or full."`
+	Color       Word   `default:"auto" placeholder:"WHEN" sources:"input,env" help:"always, never, or auto for colour on a terminal without NO_COLOR."`
+	Format      Word   `hidden:"" default:"text"`
 	Name        string `placeholder:"NAME" sources:"input,env" help:"Tells this suite's comment, check run, artifacts and history from another's. Give every job of a suite the same."`
 	Out         string `placeholder:"DIR" sources:"input,env" help:"Folder for the plan, the shard folder or the envelope. By default it is in .kmp-test-runner."`
 	History     string `placeholder:"DIR" sources:"input,env" help:"Folder that keeps the default branch's figures, task times and green results. Left empty, the action keeps one in the Actions cache."`
@@ -41,26 +60,54 @@ type Common struct {
 
 // Gradle is how Gradle is launched.
 type Gradle struct {
-	GradleCommand Words `placeholder:"COMMAND" sources:"input,env" help:"What starts Gradle, in place of the build's wrapper."`
-	GradleArgs    Words `placeholder:"ARGS" sources:"input,env" help:"More arguments for every Gradle launch, quoted as in a shell."`
-	Timeout       int   `placeholder:"SECONDS" help:"Stop Gradle after this long, and keep the results so far. By default there is no limit."`
+	GradleCommand     Words  `placeholder:"COMMAND" sources:"input,env" help:"What starts Gradle, in place of the build's wrapper."`
+	GradleArgs        Words  `placeholder:"ARGS" sources:"input,env" help:"More arguments for every Gradle launch, quoted as in a shell."`
+	Timeout           int    `placeholder:"SECONDS" help:"Stop Gradle after this long, and keep the results so far. By default there is no limit."`
+	MaxWorkers        int    `placeholder:"N" help:"Most tasks that Gradle runs at once. By default Gradle decides."`
+	JavaHome          string `placeholder:"DIR" sources:"input,env" help:"JDK to run Gradle on. By default the current one, or if the wrapper's Gradle cannot run on that, the newest installed one that it can."`
+	NoJDKAutoselect   bool   `name:"no-jdk-autoselect" sources:"input,env" help:"Never choose another JDK."`
+	IgnoreJDKMismatch bool   `name:"ignore-jdk-mismatch" sources:"input,env" help:"Start Gradle also on a JDK that it does not support."`
+}
+
+// Probe is where the model comes from.
+type Probe struct {
+	NoCache bool `help:"Ask Gradle for the model, even if the cached one looks current."`
+	// SkipProbe asks for what is done anyway.
+	SkipProbe bool `hidden:""`
 }
 
 // Selection is which legs run.
 type Selection struct {
-	TestType      List  `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
-	ExcludeTask   List  `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
-	ExtraTask     List  `placeholder:"TASK" sources:"input,env" help:"More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."`
-	Scope         Word  `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
-	IgnoreChanges Paths `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
-	Reuse         bool  `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
-	CoverageTool  Word  `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
-	NoCache       bool  `help:"Ask Gradle for the model, even if the cached one looks current."`
+	TestType       List   `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
+	ExcludeTask    List   `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
+	ExtraTask      List   `placeholder:"TASK" sources:"input,env" help:"More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."`
+	Scope          Word   `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
+	IgnoreChanges  Paths  `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
+	Reuse          bool   `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
+	CoverageTool   Word   `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
+	ExcludeModules List   `placeholder:"GLOB" help:"Modules whose tests and coverage are left out."`
+	TestFilter     string `placeholder:"PATTERN" sources:"input,env" help:"Run only these tests: a class, or Class#method, with or without the package, in which * is any text."`
+}
+
+// Modules narrows a command to some modules.
+type Modules struct {
+	ModuleFilter List `placeholder:"GLOB" sources:"input,env" help:"Take only these modules, such as core:*."`
+}
+
+// Measured is whose coverage counts.
+type Measured struct {
+	CoverageModules List `placeholder:"GLOB" help:"Count only these modules' coverage."`
+	ExcludeCoverage List `placeholder:"GLOB" help:"Modules whose tests run, and whose coverage does not count."`
+}
+
+// Changes is what changed takes for the change.
+type Changes struct {
+	StagedOnly bool `sources:"input,env" help:"Take only the files in git's index for the change."`
 }
 
 // Android is which Android legs run.
 type Android struct {
-	Variant    string `default:"auto" placeholder:"NAME" help:"Android build type or whole variant to test, all, or auto for the module's testBuildType."`
+	Variant    string `aliases:"android-variant" default:"auto" placeholder:"NAME" help:"Android build type or whole variant to test, all, or auto for the module's testBuildType."`
 	Flavor     string `placeholder:"NAME" help:"Android product flavor to test. By default, the first."`
 	APILevels  Levels `name:"api-levels" placeholder:"N" help:"Run the device tests on an emulator of each of these API levels."`
 	DeviceTask List   `placeholder:"GLOB" help:"Device tasks to run in place of the connected ones, such as a managed device's."`
@@ -69,6 +116,7 @@ type Android struct {
 // Execution is how legs are run. Given to plan, it holds for every shard.
 type Execution struct {
 	Retries      int    `placeholder:"N" help:"Run failed tests again up to this many times. One that then passes is flaky."`
+	Rerun        bool   `sources:"input,env" help:"Execute every leg, also one that is up to date, cached or reusable."`
 	AutoRetry    bool   `help:"Retry failed Android device tests once."`
 	ClearData    bool   `help:"Clear the app's data before a retry on a device. Implies --auto-retry."`
 	StallTimeout int    `placeholder:"SECONDS" help:"End a leg in which no test starts or ends for this long, and a boot that takes this long. By default 600."`
@@ -82,6 +130,7 @@ type Execution struct {
 type Machine struct {
 	DeviceCache string `placeholder:"DIR" sources:"input,env" help:"Folder that keeps emulator snapshots between runs. Left empty, the action keeps one in the Actions cache."`
 	Isolated    bool   `help:"Use Gradle daemons of this run's own, and stop them afterwards. Always on in a workflow."`
+	Force       bool   `sources:"input,env" help:"Run although another run holds this checkout. The two then write the same build folders."`
 }
 
 // Screen is what screenshot photographs.
@@ -144,35 +193,25 @@ type Gates struct {
 
 // DryRun stops before any test.
 type DryRun struct {
-	PlanOnly bool `name:"dry-run" sources:"input,env" help:"Print the plan, and run nothing."`
+	PlanOnly bool `name:"dry-run" sources:"input,env" help:"Print what would be done, and do nothing."`
 }
 
-// Command is a subcommand.
-type Command struct {
-	Name, Help string
-	groups     func(*Options) []any
+// CoverageReport is the Markdown report of missed lines.
+type CoverageReport struct {
+	OutputFile string `placeholder:"FILE" sources:"input,env" help:"Where to write the Markdown report of missed lines. Except for merge, the default is .kmp-test-runner/reports/coverage/latest.md."`
 }
 
-// Commands lists the subcommands.
-func Commands() []Command {
-	return []Command{
-		{"parallel", "Plan, run and merge on this machine.", func(o *Options) []any {
-			return []any{&o.Selection, &o.Android, &o.Comparison, &o.Gates, &o.Gradle, &o.Execution, &o.Machine, &o.DryRun}
-		}},
-		{"plan", "Split the test legs into shards, and write plan.json.", func(o *Options) []any {
-			return []any{&o.Selection, &o.Android, &o.Comparison, &o.Sharding, &o.Gradle, &o.Execution, &o.Machine, &o.DryRun}
-		}},
-		{"run", "Run one shard of a plan, and write its folder.", func(o *Options) []any {
-			return []any{&o.PlanFile, &o.Shard, &o.Gradle, &o.Execution, &o.Machine}
-		}},
-		{"merge", "Join shard folders, or reports on disk, apply the gates, and in a workflow, publish.", func(o *Options) []any {
-			return []any{&o.PlanFile, &o.Results, &o.Reports, &o.Comparison, &o.Gates}
-		}},
-		{"publish", "Post an earlier merge's result from a workflow_run job, for pull requests from forks.", func(o *Options) []any {
-			return []any{&o.Results}
-		}},
-		{"screenshot", "Photograph a page, an Android device or a simulator once its screen has settled.", func(o *Options) []any {
-			return []any{&o.Screen}
-		}},
-	}
+// Drawing is how describe prints.
+type Drawing struct {
+	Mermaid bool `sources:"input,env" help:"Print the modules' dependencies as a Mermaid flowchart."`
+}
+
+// Cleaning is how much clean deletes.
+type Cleaning struct {
+	Everything bool `name:"all" sources:"input,env" help:"Also delete the cached model, emulator snapshots and coverage reports. A history is always kept."`
+}
+
+// WithoutADB leaves adb alone.
+type WithoutADB struct {
+	NoADB bool `name:"no-adb" sources:"input,env" help:"Do not start adb."`
 }

@@ -17,7 +17,7 @@ import (
 func parse(t *testing.T, command, config string, env map[string]string, flags ...string) (*Options, error) {
 	dir := testkit.NewDir(t, map[string]string{ConfigName: config})
 	o, err := Parse(command, flags, env, dir.Root)
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File} {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile} {
 		*path = strings.TrimPrefix(*path, dir.Root)
 	}
 	o.Defaults = nil
@@ -33,14 +33,16 @@ func TestPublicNames(t *testing.T) {
 		}
 	}
 	slices.Sort(flags)
-	testkit.Equal(t, "flags", flags, strings.Fields(`android api-levels attach attempts auto-retry base clear-data coverage coverage-tool device device-cache device-task
-		dry-run exclude-task extra-task fail-on-flaky file flavor github-token gradle-args gradle-command history ignore-changes ios isolated json junit
-		max-coverage-drop max-shards min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage name no-cache out plan project-root redact
-		results retries reuse runner scope shard shards simulator stall-timeout system-image test-type timeout tolerance url variant verbosity`))
+	testkit.Equal(t, "flags", flags, strings.Fields(`all android api-levels attach attempts auto-retry base clear-data color coverage coverage-modules coverage-tool device device-cache
+		device-task dry-run exclude-coverage exclude-modules exclude-task extra-task fail-on-flaky file flavor force github-token gradle-args
+		gradle-command history ignore-changes ignore-jdk-mismatch ios isolated java-home json junit max-coverage-drop max-shards max-workers mermaid
+		min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage module-filter name no-adb no-cache no-jdk-autoselect out
+		output-file plan project-root redact rerun results retries reuse runner scope shard shards simulator staged-only stall-timeout system-image
+		test-filter test-type timeout tolerance url variant verbosity`))
 }
 
 func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
-	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "runner": "linux=x", "url": "http://localhost"}
+	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "color": "never", "runner": "linux=x", "url": "http://localhost"}
 	for _, option := range All() {
 		value, command := "7", option.Commands[0]
 		if option.Placeholder == "" {
@@ -112,7 +114,8 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	}, "--scope", "Changed", "--ignore-changes", "my docs/**, *.txt", "--ignore-changes", "x")
 	testkit.Must(t, err)
 	testkit.Equal(t, "selection", o.Selection, Selection{TestType: List{"jvm", "js", "androidUnit"}, ExcludeTask: List{"*{Browser,D8}Test", ":app:it"},
-		Scope: "changed", IgnoreChanges: Paths{"my docs/**", "*.txt", "x"}, CoverageTool: "auto", NoCache: true})
+		Scope: "changed", IgnoreChanges: Paths{"my docs/**", "*.txt", "x"}, CoverageTool: "auto"})
+	testkit.Equal(t, "no-cache", o.NoCache, true)
 	testkit.Equal(t, "gradle-args", o.GradleArgs, Words{"-Pa=b c", `-Dd=C:\e`, "--offline"})
 	testkit.Equal(t, "allowSkipped", o.Skippable(), []string{":a:t", "b:t"})
 	testkit.Equal(t, "gates", [3]float64{*o.MinLineCoverage.Value, *o.ModuleGates["core"].MinLineCoverage.Value, *o.ModuleGates["core"].MaxCoverageDrop.Value}, [3]float64{80.5, 90, 0})
@@ -121,6 +124,21 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, "gradle-args", o.GradleArgs, Words{"-Pa=b", "--offline", "-q"})
 	testkit.Equal(t, "runners", o.Runners(), map[project.Host]string{project.MacOS: "macos-15", project.Linux: "big"})
+}
+
+func TestKmpTestRunnersNames(t *testing.T) {
+	for theirs, ours := range map[string]string{
+		"--fresh-daemon": "--isolated", "--isolated-no-lock": "--isolated --force", "--android-variant release": "--variant release", "--capture-dir /shots": "--out /shots",
+	} {
+		got, err := parse(t, "parallel", "", nil, strings.Fields(theirs)...)
+		testkit.Must(t, err)
+		want, _ := parse(t, "parallel", "", nil, strings.Fields(ours)...)
+		got.Synonyms = Synonyms{}
+		testkit.Equal(t, theirs, got, want)
+	}
+	o, err := parse(t, "parallel", `{"skip": {"iOS": ["a"], "macos": "b, c"}}`, map[string]string{"SKIP_MACOS_MODULES": "d"}, "--coverage-only")
+	testkit.Must(t, err)
+	testkit.Equal(t, "skips and command", []any{o.SkipByType, o.Command}, []any{map[string][]string{"ios": {"a"}, "macos": {"d"}}, "coverage"})
 }
 
 func TestBadInputNamesItsCause(t *testing.T) {
@@ -139,6 +157,10 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"plan", "", []string{"--reuse"}, result.InvalidFlagValue, "--history"},
 		{"plan", "", []string{"--gradle-args", "a; b"}, result.InvalidFlagValue, "quote"},
 		{"plan", "", []string{"--test-type", "ois", "--scope", "some"}, result.InvalidFlagValue, "--scope"},
+		{"parallel", "", []string{"--test-filter", "A,B"}, result.InvalidFlagValue, "one pattern"},
+		{"parallel", "", []string{"--format", "xml"}, result.InvalidFlagValue, "text, json"},
+		{"parallel", `{"java_home": "/opt/x"}`, nil, result.InvalidConfig, "~/.kmp-test/config.json"},
+		{"parallel", `{"skip": {"phone": ["a"]}}`, nil, result.InvalidConfig, "android, desktop, ios, macos"},
 		{"run", "", nil, result.InvalidFlagValue, "--shard"},
 		{"merge", "", []string{"--min-line-coverage", "NaN"}, result.InvalidFlagValue, "0 to 100"},
 		{"merge", "", []string{"--base=--upload-pack=x"}, result.InvalidFlagValue, "--base"},

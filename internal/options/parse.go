@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
@@ -28,61 +28,58 @@ func SplitCommand(args []string) (name string, flags []string) {
 }
 
 // Parse reads a command's options. A flag beats an action input, which beats the environment, which
-// beats the config. Relative paths start from dir. The options are usable for reporting also with an error.
+// beats the project's config, which beats the user's. Relative paths start from dir. The options are usable for reporting also with an error.
 func Parse(name string, flags []string, env map[string]string, dir string) (*Options, error) {
 	command, found := commandNamed(name)
 	fallback := &Options{Command: name, Common: Common{ProjectRoot: dir, Verbosity: "summary"}}
-	fallback.JSON = slices.Contains(flags, "--json") || slices.Contains(flags, "--json=true") || strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
+	fallback.JSON = slices.Contains(flags, "--json") || slices.Contains(flags, "--json=true") || strings.Contains(strings.Join(flags, "="), "--format=json") ||
+		strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
 	if !found {
 		var names []string
 		for _, known := range Commands() {
 			names = append(names, known.Name)
 		}
-		return fallback, result.Errorf(result.UnknownFlag, "%q is not a command.%s The commands are %s.", name, suggest(name, names), strings.Join(names, ", "))
+		return fallback, result.Errorf(result.UnknownFlag, "%q is not a command.%s The commands are %s.", name, project.Suggest(name, names), strings.Join(names, ", "))
 	}
 	// Gradle's arguments start with a dash, which kong would take for the next flag.
 	for i := slices.Index(flags, "--gradle-args"); i >= 0 && i+1 < len(flags); i = slices.Index(flags, "--gradle-args") {
 		flags = slices.Concat(flags[:i], []string{flags[i] + "=" + flags[i+1]}, flags[i+2:])
 	}
 	// The config's place is itself an option, so there are two passes.
-	o, err := command.parse(flags, env, nil)
+	o, err := command.parse(flags, layers{env: env})
 	if err != nil {
 		return fallback, err
 	}
 	o.absolute(dir)
-	config, err := readConfig(filepath.Join(o.ProjectRoot, ConfigName))
+	o.JSON = o.JSON || fallback.JSON
+	sources, err := readLayers(env, o.ProjectRoot)
 	if err != nil {
 		return o, err
 	}
-	if len(config.Defaults) > 0 {
-		configured, err := command.parse(flags, env, config.Defaults)
+	if len(sources.project.Defaults)+len(sources.user.Defaults)+len(sources.user.JavaHome) > 0 {
+		configured, err := command.parse(flags, sources)
 		if err != nil {
 			return o, err
 		}
 		o = configured
 		o.absolute(dir)
 	}
-	o.Config = config
+	if o.Config = sources.config(); o.Command == "info" {
+		o.Settings = sources.settings()
+	}
+	o.resolveSynonyms(env)
 	return o, o.validate()
 }
 
 var namedFlag = regexp.MustCompile(`--[\w-]+`)
 
-func (c Command) parse(flags []string, env map[string]string, defaults map[string]configValue) (*Options, error) {
+func (c Command) parse(flags []string, from layers) (*Options, error) {
 	o := &Options{Command: c.Name}
 	sources := map[string]string{}
 	resolve := kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
-		option := describe(flag)
-		for _, source := range [][2]string{
-			{env[option.InputVar], "the input " + option.Flag},
-			{env[option.EnvVar], option.EnvVar},
-			{string(defaults[option.ConfigKey]), "defaults." + option.ConfigKey + " in " + ConfigName},
-		} {
-			// An input that the workflow leaves out arrives empty.
-			if value := strings.TrimSpace(source[0]); value != "" {
-				sources["--"+option.Flag] = source[1]
-				return value, nil
-			}
+		if setting, set := from.lookUp(describe(flag)); set && !flag.Hidden {
+			sources["--"+setting.Flag] = setting.Source
+			return setting.Value, nil
 		}
 		return nil, nil //nolint:nilnil // kong's way to say "no value"
 	})
@@ -102,7 +99,7 @@ func (c Command) parse(flags []string, env map[string]string, defaults map[strin
 }
 
 func (o *Options) absolute(dir string) {
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File} {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile, &o.CaptureDir, &o.IsolatedCacheDir} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(dir, *path)
 		}
@@ -118,18 +115,6 @@ func UnusedInputs(command string, env map[string]string) []string {
 		}
 	}
 	return unused
-}
-
-// suggest returns a sentence, with a space before it, when a known word is close.
-func suggest(word string, known []string) string {
-	distance := func(other string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(other))
-	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if word == "" || distance(nearest) > max(2, len(word)/3) {
-		return ""
-	}
-	return " Did you mean " + nearest + "?"
 }
 
 // problems collects what is wrong, so that it is all reported at once.

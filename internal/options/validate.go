@@ -13,7 +13,12 @@ import (
 func (o *Options) validate() error {
 	var found problems
 	found.oneOf("--verbosity", string(o.Verbosity), "none", "summary", "full")
-	if o.Command == "plan" || o.Command == "parallel" {
+	found.oneOf("--color", string(o.Color), "auto", "always", "never")
+	found.oneOf("--format", string(o.Format), "text", "json")
+	found.globs("--module-filter", o.ModuleFilter)
+	found.globs("--coverage-modules", o.CoverageModules)
+	found.globs("--exclude-coverage", o.ExcludeCoverage)
+	if o.Command == "plan" || RunsHere(o.Command) {
 		o.validateSelection(&found)
 	}
 	if o.Command == "plan" && (o.MaxShards < 1 || o.MaxShards > MaxMatrixJobs) {
@@ -30,9 +35,9 @@ func (o *Options) validate() error {
 	if o.Command == "run" && o.ShardID == "" {
 		found.add("--shard", "it is missing. Pass a shard's id from the plan; in a workflow, that is matrix.id.")
 	}
-	for i, value := range []int{o.Timeout, o.MinMissedLines, o.Retries, o.StallTimeout} {
+	for i, value := range []int{o.Timeout, o.MinMissedLines, o.Retries, o.StallTimeout, o.MaxWorkers} {
 		if value < 0 {
-			found.add([]string{"--timeout", "--min-missed-lines", "--retries", "--stall-timeout"}[i], "%d is negative.", value)
+			found.add([]string{"--timeout", "--min-missed-lines", "--retries", "--stall-timeout", "--max-workers"}[i], "%d is negative.", value)
 		}
 	}
 	if len(o.APILevels) > 0 && o.Device != "" {
@@ -54,6 +59,10 @@ func (o *Options) validateSelection(found *problems) {
 	found.oneOf("--scope", string(o.Scope), "all", "changed")
 	found.oneOf("--coverage-tool", string(o.CoverageTool), "auto", "kover", "jacoco", "none")
 	found.globs("--exclude-task", o.ExcludeTask)
+	found.globs("--exclude-modules", o.ExcludeModules)
+	if o.TestFilter = strings.TrimSpace(o.TestFilter); strings.HasPrefix(o.TestFilter, "-") || strings.ContainsAny(o.TestFilter, ",\n") {
+		found.add("--test-filter", "%q is not one pattern, such as CartTest or *CartTest#adds*. Write * for a comma in a name.", o.TestFilter)
+	}
 	found.globs("--ignore-changes", o.IgnoreChanges)
 	types := []string{"jvm", "common", "desktop", "androidUnit", "androidInstrumented", "js", "wasm", "linux", "windows", "macos", "ios", "tvos", "watchos", "all"}
 	for i, typed := range o.TestType {
@@ -86,7 +95,7 @@ func (p *problems) oneOf(flag, value string, allowed ...string) string {
 	if i := slices.IndexFunc(allowed, func(word string) bool { return strings.EqualFold(word, value) }); i >= 0 {
 		return allowed[i]
 	}
-	p.add(flag, "%q is not one of %s.%s", value, strings.Join(allowed, ", "), suggest(value, allowed))
+	p.add(flag, "%q is not one of %s.%s", value, strings.Join(allowed, ", "), project.Suggest(value, allowed))
 	return value
 }
 

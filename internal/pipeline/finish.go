@@ -89,15 +89,20 @@ func (p *Pipeline) show(ctx context.Context) {
 			r.Warnings = append(r.Warnings, p.publisher().Post(ctx, r, workflow.Workflow)...)
 		}
 	}
-	if r.Subcommand != "run" {
+	if r.Subcommand != "run" && !p.inspects() {
 		if err := p.publisher().Summarise(r); err != nil {
 			r.Warn(result.PublishFailed, "The job summary was not written: %v.", err)
 		}
 	}
 }
 
+// inspects reports whether the command runs no test, and so leaves the last run's envelope and the job summary alone.
+func (p *Pipeline) inspects() bool {
+	return slices.Contains([]string{"describe", "doctor", "info", "init", "clean"}, p.Result.Subcommand)
+}
+
 func (p *Pipeline) writeEnvelope() error {
-	if p.workspace == nil || p.Result.Subcommand == "publish" || p.Result.Subcommand == "screenshot" {
+	if p.workspace == nil || p.inspects() || p.Result.Subcommand == "publish" || p.Result.Subcommand == "screenshot" {
 		return nil
 	}
 	err := store.MakeDir(cmp.Or(p.envelopeDir, p.workspace.StatePath()))

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -10,7 +11,9 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/render"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 func (p *Pipeline) mergeResults(ctx context.Context) error {
@@ -33,9 +36,14 @@ func (p *Pipeline) mergeResults(ctx context.Context) error {
 func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []string) {
 	r, baseline := p.Result, p.history.Baseline()
 	needBase := p.Base != "" || p.Gates.NeedBase()
+	reportFile := p.OutputFile
+	if r.Subcommand != "merge" {
+		reportFile = cmp.Or(reportFile, p.workspace.StatePath(reportsDirName, "coverage", "latest.md"))
+	}
 	var baseErr error
 	lessons := merge.Merge(merge.Request{
 		Workspace: p.workspace, Plan: made, Results: results, JUnit: p.JUnit, Coverage: p.Coverage,
+		CoverageOnly: r.Subcommand == "coverage", Measured: p.Selection.Measured, ListMissed: reportFile != "",
 		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(), FlakeRates: p.history.Timings().FlakeRates(), Baseline: baseline, Redactor: p.redactor,
 		Changes: func() (changes *merge.Changes) {
 			changes, baseErr = p.changedLines(ctx, needBase)
@@ -57,10 +65,12 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 		before = baseline.Lines
 	}
 	gate.Apply(r, p.Gates, before)
+	p.writeCoverageReport(reportFile)
 	if p.FailOnFlaky && r.Tests.Flaky > 0 {
 		r.Fail(result.Errorf(result.FlakyTests, "%s passed only on a retry, and --fail-on-flaky is set.", result.Count(r.Tests.Flaky, "test")))
 	}
-	if p.history.Dir == "" || ctx.Err() != nil {
+	// A filtered run says nothing of how long the legs take, or of the branch as a whole.
+	if p.history.Dir == "" || ctx.Err() != nil || made != nil && made.Filtered {
 		return
 	}
 	onDefault := p.onDefaultBranch(ctx)
@@ -71,6 +81,17 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 	}
 	part := map[bool]string{true: history.SharedDir, false: history.BranchDir}[onDefault]
 	p.outputs[HistorySavedOutput] = strconv.FormatBool(p.history.Wrote(part))
+}
+
+func (p *Pipeline) writeCoverageReport(path string) {
+	if path == "" || p.Result.Coverage.TotalLines == nil {
+		return
+	}
+	if err := errors.Join(p.workspace.MakeStateDir(), store.Write(path, []byte(render.MissedLines(p.Result.Coverage)))); err != nil {
+		p.Result.Warn(result.PublishFailed, "The coverage report was not saved: %v. Name a writable file with --output-file.", err)
+		return
+	}
+	p.Result.Coverage.ReportFile = path
 }
 
 // quarantine returns the entries that still hold, and warns of the others.

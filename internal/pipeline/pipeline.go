@@ -4,6 +4,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -29,23 +30,29 @@ type Settings struct {
 	Token                           string
 	Redact                          []string
 
-	GradleCommand, GradleArgs []string
-	Timeout                   time.Duration
-	FreshModel, Isolated      bool
-	DeviceCache               string
+	GradleCommand, GradleArgs   []string
+	Timeout                     time.Duration
+	MaxWorkers                  int
+	JDK                         JDKChoice
+	FreshModel, Isolated, Force bool
+	DeviceCache                 string
 
 	// Selection holds the user's part of what to plan. The pipeline adds the rest.
-	Selection   plan.Request
-	OnlyChanged bool
-	Base        string
-	DryRun      bool
+	Selection               plan.Request
+	OnlyChanged, StagedOnly bool
+	Base                    string
+	DryRun                  bool
 
 	PlanFile, Shard, Results string
 	JUnit, Coverage          []string
 	Gates                    gate.Gates
 	FailOnFlaky              bool
 	Quarantine               []Quarantined
+	OutputFile               string
+
 	Screen                   Screen
+	Provenance               Provenance
+	Mermaid, CleanAll, NoADB bool
 }
 
 // Quarantined is a test whose failure does not gate until after a day, given as YYYY-MM-DD.
@@ -76,8 +83,10 @@ type Pipeline struct {
 	history   *history.Store
 	redactor  redact.Redactor
 	lock      *flock.Flock
-	base      *resolvedBase
-	outputs   map[string]string
+	// jdkProblem keeps Gradle from being launched.
+	jdkProblem error
+	base       *resolvedBase
+	outputs    map[string]string
 	// envelopeDir is where the full envelope goes.
 	envelopeDir string
 	// final is set by the commands whose result is a whole run's, and so is published.
@@ -107,6 +116,11 @@ func (p *Pipeline) Do(ctx context.Context) error {
 	if p.workspace.Git != nil && p.workflow != nil {
 		p.workspace.Git.Server, p.workspace.Git.Token = p.workflow.ServerURL, p.Token
 	}
+	if p.Force { // before any path in the state folder is settled
+		if err := p.lockProject(); err != nil {
+			return err
+		}
+	}
 	p.build = p.newBuild()
 	defer func() {
 		if p.lock != nil {
@@ -114,17 +128,35 @@ func (p *Pipeline) Do(ctx context.Context) error {
 			_ = p.lock.Close() // the lock ends with the process anyway
 		}
 	}()
+	return p.dispatch(ctx)
+}
+
+func (p *Pipeline) dispatch(ctx context.Context) error {
 	switch p.Result.Subcommand {
-	case "plan":
-		return p.plan(ctx)
-	case "run":
-		return p.runShard(ctx)
-	case "merge":
+	case "merge", "coverage":
 		return p.mergeResults(ctx)
 	case "screenshot":
 		return p.screenshot(ctx)
 	case "publish":
 		return p.publisher().Relay(ctx, cmp.Or(p.Results, p.workspace.StatePath()), p.Result)
+	case "clean":
+		return p.clean()
+	}
+	p.jdkProblem = p.chooseJDK()
+	switch p.Result.Subcommand {
+	case "plan":
+		return p.plan(ctx)
+	case "run":
+		return p.runShard(ctx)
+	case "describe":
+		return p.describe(ctx)
+	case "doctor":
+		return p.doctor(ctx)
+	case "info":
+		p.Result.Info = p.info(ctx)
+		return nil
+	case "init":
+		return p.writeWorkflows(ctx)
 	default:
 		return p.parallel(ctx)
 	}
@@ -139,6 +171,9 @@ func (p *Pipeline) newBuild() gradle.Build {
 	if p.Selection.WantsDevices() {
 		build.Args = append(build.Args, "-Dkmp.test.devices=true")
 	}
+	if p.MaxWorkers > 0 {
+		build.Args = append(build.Args, fmt.Sprint("--max-workers=", p.MaxWorkers))
+	}
 	build.Args = append(build.Args, p.GradleArgs...)
 	// A runner can be shared, and Gradle stops a daemon whose cancelled build does not end.
 	usersOwn := strings.Contains(p.Env["GRADLE_OPTS"]+strings.Join(p.GradleArgs, " "), gradle.RegistryProperty)
@@ -146,26 +181,6 @@ func (p *Pipeline) newBuild() gradle.Build {
 		build.Registry = p.workspace.StatePath("daemons")
 	}
 	return build
-}
-
-// lockProject keeps two runs from writing the same build folders. The operating system frees the lock if the process dies.
-func (p *Pipeline) lockProject() error {
-	if p.lock != nil {
-		return nil
-	}
-	if err := p.workspace.MakeStateDir(); err != nil {
-		return err
-	}
-	lock := flock.New(p.workspace.StatePath("lock"))
-	locked, err := lock.TryLock()
-	if err != nil {
-		return err
-	}
-	if !locked {
-		return result.Errorf(result.LockHeld, "Another kmp-test is running Gradle in %s. Wait for it, or use a second checkout.", p.workspace.Dir)
-	}
-	p.lock = lock
-	return nil
 }
 
 func (p *Pipeline) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
@@ -55,7 +54,7 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	request := p.Selection
 	request.Workspace, request.Local, request.History = p.workspace, local, p.history
 	// What is merged or is about to be must be tested in full, whatever a pull request's cache says.
-	if p.workflow != nil && (p.workflow.OnDefaultBranch() || p.workflow.EventName == "merge_group") {
+	if request.Execution.Rerun || p.workflow != nil && (p.workflow.OnDefaultBranch() || p.workflow.EventName == "merge_group") {
 		request.Reuse = false
 	}
 	if err = p.build.Check(); err != nil {
@@ -77,6 +76,9 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 		request.Ignore = impact.DefaultIgnore()
 	}
 	made, err = plan.Make(request)
+	if p.Result.Subcommand == "changed" && request.Change != nil {
+		p.Result.Changed = p.explainChange(*request.Change, made)
+	}
 	if warning != nil {
 		made.Warnings = append(made.Warnings, *warning)
 	}
@@ -86,7 +88,7 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 // ownPaths lists this command's outputs within the repository, which are no change and no input.
 func (p *Pipeline) ownPaths() []string {
 	var paths []string
-	for _, path := range []string{p.History, filepath.Join(p.Out, planfile.Name), filepath.Join(p.Out, "envelope.json")} {
+	for _, path := range []string{p.History, p.OutputFile, filepath.Join(p.Out, planfile.Name), filepath.Join(p.Out, "envelope.json")} {
 		if own := p.workspace.Rel(path); filepath.IsAbs(path) && own != "" && project.Within(own, "") {
 			paths = append(paths, own)
 		}
@@ -101,7 +103,7 @@ func (p *Pipeline) model(ctx context.Context, withClasspaths bool) (model *proje
 			return model, true, nil, nil
 		}
 	}
-	if err := p.lockProject(); err != nil {
+	if err := p.readyToLaunch(); err != nil {
 		return nil, false, nil, err
 	}
 	defer p.Progress.Begin("Asking Gradle for the project model", 0)()
@@ -110,31 +112,4 @@ func (p *Pipeline) model(ctx context.Context, withClasspaths bool) (model *proje
 	}
 	p.outputs[ModelSavedOutput] = strconv.FormatBool(p.build.SaveModel(model) == nil) // an unsaved model costs speed only
 	return model, false, nil, nil
-}
-
-// change returns what differs from the base, or nil when everything is to run.
-func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
-	if !p.OnlyChanged {
-		return nil, nil //nolint:nilnil // nil is "everything"
-	}
-	base, err := p.findBase(ctx, true)
-	if base == "" {
-		return nil, err
-	}
-	repo := p.workspace.Git
-	changed, changedErr := repo.ChangedPaths(ctx, base)
-	untracked, untrackedErr := p.workspace.Untracked()
-	if err := cmp.Or(changedErr, untrackedErr); err != nil {
-		return nil, err
-	}
-	change := &plan.Change{Files: slices.Concat(changed, untracked), OldCatalogs: map[string]string{}}
-	for _, file := range changed {
-		if !impact.IsCatalog(file) {
-			continue
-		}
-		if text, err := repo.Show(ctx, base, file); err == nil { // a new catalog is a file that affects everything
-			change.OldCatalogs[file] = text
-		}
-	}
-	return change, nil
 }

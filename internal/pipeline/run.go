@@ -15,10 +15,12 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
-// The folders within the state folder that shard folders go to.
+// Folders within the state folder.
 const (
-	resultsDirName = "results"
-	lastRunDirName = "last-run"
+	resultsDirName   = "results"
+	lastRunDirName   = "last-run"
+	reportsDirName   = "reports"
+	SnapshotsDirName = "snapshots"
 )
 
 func (p *Pipeline) runShard(ctx context.Context) error {
@@ -56,7 +58,7 @@ func (p *Pipeline) runShard(ctx context.Context) error {
 }
 
 func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *planfile.Shard, out string) (run.Outcome, error) {
-	if err := p.lockProject(); err != nil {
+	if err := p.readyToLaunch(); err != nil {
 		return run.Outcome{}, err
 	}
 	defer p.Progress.Begin(strings.TrimSuffix("Running "+result.Count(len(shard.Tasks), "leg")+" on "+shard.Device, " on "), len(shard.Tasks))()

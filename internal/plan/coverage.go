@@ -28,7 +28,7 @@ func (p *planner) planCoverage() {
 		}
 	}
 	for _, module := range p.plan.Modules {
-		if feeders, inputs, measured := p.feedersOf(module.Path, closures); measured {
+		if feeders, inputs, measured := p.feedersOf(module.Path, closures); measured && !p.modules.unmeasured[module.Path] {
 			coverage.Modules = append(coverage.Modules, p.expect(module.Path, feeders, inputs, running))
 		}
 	}
@@ -90,7 +90,7 @@ func (p *planner) expect(module string, feeders []planfile.Leg, inputs []string,
 		expected.Fingerprint = store.Hash(prints, p.prints.Of(inputs...))
 	}
 	if len(expected.Feeders) > 0 {
-		if !p.carryData(idle) {
+		if !p.carryData(idle) || p.TestFilter != "" {
 			expected.Expect = result.PartialData
 		}
 		return expected
@@ -102,7 +102,7 @@ func (p *planner) expect(module string, feeders []planfile.Leg, inputs []string,
 		}
 	}
 	untouched := p.affected != nil && !slices.ContainsFunc(inputs, func(task string) bool { return p.affected.Why(task) != "" })
-	if len(idle) > 0 || untouched || p.homeShard(nil) == nil {
+	if len(idle) > 0 || untouched || p.plan.Filtered || p.homeShard(nil) == nil {
 		expected.Expect = result.NotRun
 	}
 	return expected

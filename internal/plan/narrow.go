@@ -8,6 +8,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
@@ -45,7 +46,7 @@ func (p *planner) buildLogicText() string {
 
 // fingerprint is done whenever there is a history, since a later run may want this one's results.
 func (p *planner) fingerprint() {
-	if p.History.Dir == "" || len(p.Model.Graph) == 0 {
+	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.TestFilter != "" {
 		return
 	}
 	leaveOut := slices.Clone(p.OwnPaths)
@@ -74,6 +75,10 @@ func (p *planner) narrow() []planfile.Leg {
 	}
 	var running []planfile.Leg
 	for _, leg := range p.suite {
+		if p.modules.filtered[project.ModuleOf(leg.Task)] {
+			p.skip(leg.Task, result.FilteredOut, "is not in --module-filter")
+			continue
+		}
 		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && (!inGraph || leg.Kind == "extra") {
 			leg.Why = "what it reads is not known"
 		} else if p.affected != nil {

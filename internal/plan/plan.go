@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -23,8 +24,13 @@ type Request struct {
 	// Local plans one shard for the model's own host, and leaves out what that host cannot run.
 	Local bool
 	// Types are the kinds of leg that the user asked for, and DefaultTypes apply without any.
-	Types, DefaultTypes        []string
-	ExcludeTasks, AllowSkipped []string
+	Types, DefaultTypes          []string
+	ExcludeTasks, AllowSkipped   []string
+	ModuleFilter, ExcludeModules []string
+	// SkipByType holds the modules whose legs of a test type are left out.
+	SkipByType map[string][]string
+	TestFilter string
+	Measured   project.ModuleChoice
 	// ExtraTasks are the names that the model was asked to add as legs.
 	ExtraTasks []string
 	// Variant is auto, all, a build type or a whole variant.
@@ -54,6 +60,7 @@ type Request struct {
 
 // Change is the difference from the base.
 type Change struct {
+	Base  string
 	Files []string
 	// OldCatalogs holds the base's text of each changed version catalog that the base has.
 	OldCatalogs map[string]string
@@ -70,6 +77,7 @@ type planner struct {
 	prints   *impact.Fingerprints
 	results  []history.Results
 	variants project.Set
+	modules  moduleChoices
 	sizes    map[string]int64
 }
 
@@ -80,7 +88,7 @@ func Make(request Request) (*planfile.Plan, error) {
 	}}
 	p.impact = impact.New(p.Model, p.Ignore, p.read)
 	p.describeModules()
-	if err := p.chooseVariants(); err != nil {
+	if err := cmp.Or(p.chooseModules(), p.chooseVariants()); err != nil {
 		return p.plan, err
 	}
 	if err := p.selectSuite(); err != nil {

@@ -44,6 +44,7 @@ func (p *planner) selectSuite() error {
 		}
 	}
 	p.checkScreenshotTests()
+	p.pointToDeviceTests()
 	if err := cmp.Or(p.checkHost(), p.checkExtraTasks()); err != nil {
 		return err
 	}
@@ -52,7 +53,24 @@ func (p *planner) selectSuite() error {
 		problem.CausedByFilter = filtered
 		return problem
 	}
-	return nil
+	return p.checkModuleFilter()
+}
+
+// pointToDeviceTests warns of the modules that have tests, none of which runs without a device.
+func (p *planner) pointToDeviceTests() {
+	modules := project.Set{}
+	for _, skip := range p.plan.Skipped {
+		if skip.Code == result.NeedsDevice && !p.WantsDevices() {
+			modules[skip.Module] = true
+		}
+	}
+	for _, leg := range p.suite {
+		delete(modules, project.Name(project.ModuleOf(leg.Task)))
+	}
+	for _, module := range modules.Sorted() {
+		p.plan.Warnings = append(p.plan.Warnings, result.Problem{Code: result.InstrumentedOnly, Module: module,
+			Message: "Its tests need a device, so none ran. Use kmp-test android, or --api-levels."})
+	}
 }
 
 func (p *planner) allTasks() []string {
@@ -84,6 +102,8 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 	switch {
 	case project.MatchTask(leg.Task, p.ExcludeTasks...):
 		return result.Excluded, "matches --exclude-task"
+	case p.modules.excluded[module.Path], p.modules.excludedByType[leg.Type()][module.Path]:
+		return result.Excluded, "its module is excluded"
 	case leg.OnAndroidDevice() && !p.WantsDevices():
 		return result.NeedsDevice, "needs --api-levels or --device"
 	case leg.OnAndroidDevice() && len(p.DeviceTasks) > 0 && !project.MatchTask(leg.Task, p.DeviceTasks...), leg.Kind == "android_managed" && len(p.DeviceTasks) == 0:

@@ -43,6 +43,9 @@ type Plan struct {
 	Execution    Execution `json:"execution"`
 	// Partial is set when legs were left out as unaffected.
 	Partial bool `json:"partial,omitempty"`
+	// Filtered is set when a filter of modules or tests makes this less than a full run.
+	Filtered   bool   `json:"filtered,omitempty"`
+	TestFilter string `json:"test_filter,omitempty"`
 	// Graph holds what the shards' tasks need.
 	Graph    project.Graph `json:"graph"`
 	Coverage Coverage      `json:"coverage"`
@@ -100,7 +103,8 @@ func (l Leg) ID() string { return LegID(l.Task, l.Device) }
 
 // Execution is how legs are run. The plan's holds for each shard that is not given its own.
 type Execution struct {
-	Retries int `json:"retries,omitempty"`
+	Retries int  `json:"retries,omitempty"`
+	Rerun   bool `json:"rerun,omitempty"`
 	// RetryOnDevices gives Android device legs at least one retry, and ClearData clears the app's data before each.
 	RetryOnDevices bool `json:"retry_on_devices,omitempty"`
 	ClearData      bool `json:"clear_data,omitempty"`
@@ -121,7 +125,7 @@ func (e Execution) Or(other Execution) Execution {
 		return others
 	}
 	return Execution{
-		Retries: cmp.Or(e.Retries, other.Retries), RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices, ClearData: e.ClearData || other.ClearData,
+		Rerun: e.Rerun || other.Rerun, Retries: cmp.Or(e.Retries, other.Retries), RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices, ClearData: e.ClearData || other.ClearData,
 		StallSeconds: cmp.Or(e.StallSeconds, other.StallSeconds), Serial: cmp.Or(e.Serial, other.Serial), SystemImage: cmp.Or(e.SystemImage, other.SystemImage),
 		Simulators: list(e.Simulators, other.Simulators), Attach: list(e.Attach, other.Attach),
 	}
@@ -163,6 +167,8 @@ type Inputs struct {
 type Coverage struct {
 	Reports []Report         `json:"reports,omitempty"`
 	Modules []ModuleCoverage `json:"modules,omitempty"`
+	// Unmeasured lists the modules whose coverage the user does not count.
+	Unmeasured []string `json:"unmeasured,omitempty"`
 	// Data maps each execution data file of the build to its leg.
 	Data map[string]string `json:"data,omitempty"`
 	// CarriedData holds the content of those files for legs that do not run but count towards a module that is measured.

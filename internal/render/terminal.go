@@ -44,6 +44,7 @@ func (t *terminal) indented(text string) {
 // Terminal renders a view of a result as text, with the verdict last, where the eye lands.
 func Terminal(r *result.Result, style Style) string {
 	t := &terminal{Style: style}
+	inspected := t.inspection(r)
 	t.plan(r)
 	for _, group := range groupSkips(r.Skipped) {
 		t.line("%s", t.paint(dim, fmt.Sprintf("left out (%s): %s", oneLine(group.reason), some(group.names, 8, oneLine))))
@@ -70,6 +71,9 @@ func Terminal(r *result.Result, style Style) string {
 	}
 	t.problems(yellow, "warning", r.Warnings)
 	t.problems(red, "error", notable(r.Errors))
+	if inspected && r.Status == result.OK {
+		return inert(t.String())
+	}
 	if t.Len() > 0 {
 		t.line("")
 	}
@@ -127,6 +131,9 @@ func (t *terminal) verdict(r *result.Result) {
 	}
 	if line := coverageLine(r.Coverage); line != "" {
 		t.line("Coverage: %s", line)
+	}
+	if r.Subcommand == "coverage" && r.Coverage.ReportFile != "" {
+		t.line("Missed lines: %s", oneLine(r.Coverage.ReportFile))
 	}
 	colour := red
 	if r.Status == result.OK {

@@ -108,6 +108,8 @@ func greenHeadline(r *result.Result) string {
 		return "Published"
 	case r.Plan != nil && (r.Subcommand == "plan" || r.DryRun) && len(r.Plan.Shards) > 0:
 		return "Planned " + count(len(r.Plan.Shards), "shard")
+	case r.Subcommand == "coverage":
+		return "Coverage was merged"
 	case r.Tests.Passed > 0:
 		return count(r.Tests.Passed, "test") + " passed"
 	case r.Tasks.Passed > 0:

@@ -14,6 +14,7 @@ type Coverage struct {
 	Branches     *Branches        `json:"branches,omitempty"`
 	Patch        *Patch           `json:"patch,omitempty"`
 	Modules      []ModuleCoverage `json:"module_results,omitempty"`
+	ReportFile   string           `json:"report_file,omitempty" jsonschema:"The Markdown report of missed lines."`
 }
 
 // Branches counts branch outcomes. Reports give only a count for each line, so when several of
@@ -38,11 +39,12 @@ type CoverageStatus string
 
 // The states of a module's coverage.
 const (
-	WithData    CoverageStatus = "with_data"
-	CarriedOver CoverageStatus = "carried_over"
-	PartialData CoverageStatus = "partial"
-	NotRun      CoverageStatus = "not_run"
-	NoXML       CoverageStatus = "no_xml"
+	WithData      CoverageStatus = "with_data"
+	CarriedOver   CoverageStatus = "carried_over"
+	PartialData   CoverageStatus = "partial"
+	NotRun        CoverageStatus = "not_run"
+	NoXML         CoverageStatus = "no_xml"
+	SkippedByUser CoverageStatus = "skipped_by_user"
 )
 
 // Whole reports whether a module's figures are those of all its tests.
@@ -59,6 +61,8 @@ type ModuleCoverage struct {
 	Delta        *float64       `json:"delta,omitempty"`
 	Branches     *Branches      `json:"branches,omitempty"`
 	Patch        *Ratio         `json:"patch,omitempty"`
+	// MissedRanges is for the Markdown report only.
+	MissedRanges []Place `json:"-"`
 }
 
 // Ratio is a count of covered and missed things.

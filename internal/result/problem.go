@@ -15,6 +15,8 @@ type Problem struct {
 	Flag            string           `json:"flag,omitempty"`
 	CausedByFilter  bool             `json:"caused_by_filter,omitempty"`
 	Threshold       *float64         `json:"threshold,omitempty"`
+	RequiredJDK     int              `json:"required_jdk,omitempty"`
+	CurrentJDK      int              `json:"current_jdk,omitempty"`
 	CompileFailures []CompileFailure `json:"compile_failures,omitempty"`
 	LogFile         string           `json:"log_file,omitempty"`
 }

@@ -22,12 +22,14 @@ type Result struct {
 	Attachments   []Attachment   `json:"attachments,omitempty"`
 	Screenshot    *Screenshot    `json:"screenshot,omitempty"`
 	Plan          *Plan          `json:"plan,omitempty"`
+	Changed       *Changed       `json:"changed,omitempty"`
 	Skipped       []Skip         `json:"skipped"`
 	Errors        []Problem      `json:"errors"`
 	Warnings      []Problem      `json:"warnings"`
 	Origin        *Origin        `json:"origin,omitempty"`
 	Omitted       map[string]int `json:"omitted,omitempty" jsonschema:"How many entries of each list this view left out."`
 	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
+	Inspection
 }
 
 // Tests counts test cases, once per target. Flaky tests are among the passed. Quarantined ones failed, and are not among the failed.

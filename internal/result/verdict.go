@@ -48,7 +48,7 @@ func (p Problem) verdict() (Status, int) {
 		return TestsFailed, 1
 	case CoverageThresholdExceeded, ModuleCoverageThresholdExceeded:
 		return CoverageLow, 1
-	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused:
+	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused, NotOverwritten:
 		return ConfigError, 2
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {

@@ -65,6 +65,7 @@ func (r *runner) launch(ctx context.Context, request gradle.Request, onLeg func(
 func (r *runner) prepare(request *gradle.Request) {
 	request.Serial, request.Env = r.Plan.Build.Serial(), r.devices.env
 	request.Args = append(request.Args, r.devices.args...)
+	request.MayMatchNone = r.Plan.TestFilter != ""
 	request.Slices = maps.Clone(r.Shard.Slices)
 	maps.DeleteFunc(request.Slices, func(_ string, slice *planfile.Slice) bool { return slice.Count > 0 })
 	// A requested task may need one of the shard's other legs, which has had its turn.

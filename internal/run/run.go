@@ -143,7 +143,7 @@ func (r *runner) execute(ctx context.Context, legs []string) error {
 		return nil
 	}
 
-	if err := r.runLegs(ctx, legs, false); err != nil {
+	if err := r.runLegs(ctx, legs, r.Execution.Rerun); err != nil {
 		return err
 	}
 	if len(r.modules) == 0 && r.launched {
@@ -184,6 +184,7 @@ func (r *runner) runLegs(ctx context.Context, legs []string, again bool) error {
 		if again {
 			request.Rerun = legs
 		}
+		r.applyTestFilter(&request)
 		if err := r.launchUntilDone(ctx, request); err != nil {
 			return err
 		}

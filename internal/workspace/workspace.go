@@ -25,6 +25,8 @@ const StateDirName = ".kmp-test-runner"
 type Workspace struct {
 	// Root is the repository's folder and Dir the build's. Project is Dir relative to Root.
 	Root, Dir, Project string
+	// OwnState is a folder within the state folder that takes its place, for a run beside another.
+	OwnState string
 	// Git is nil outside a git work tree.
 	Git *git.Repo
 	// Untracked lists the new files that git does not ignore.
@@ -117,7 +119,7 @@ func (w *Workspace) Rel(path string) string {
 
 // StatePath names a file or folder in the state folder.
 func (w *Workspace) StatePath(names ...string) string {
-	return filepath.Join(append([]string{w.Dir, StateDirName}, names...)...)
+	return filepath.Join(append([]string{w.Dir, StateDirName, w.OwnState}, names...)...)
 }
 
 // MakeStateDir makes the state folder. It ignores itself for git, also when a restored cache made it first.

@@ -1,0 +1,67 @@
+package merge
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// dropUnmeasured takes the modules whose coverage the user does not count out of every figure.
+func (m *merger) dropUnmeasured() {
+	left, unmatched := m.Measured.LeftOut(project.KeysOf(m.modules))
+	for _, glob := range unmatched {
+		m.fail(&result.Problem{Code: result.InvalidFlagValue, Flag: "--coverage-modules", Message: fmt.Sprintf("--coverage-modules: %q matches no module with a report.", glob)})
+	}
+	if m.Plan != nil {
+		for _, path := range m.Plan.Coverage.Unmeasured {
+			left[path] = true
+		}
+	}
+	for path, mod := range m.modules {
+		if left[path] && (mod.reported || mod.CoveragePlugin != "") {
+			mod.files, mod.reported, mod.expected, mod.status = nil, false, nil, result.SkippedByUser
+		}
+	}
+}
+
+// missedLines lists each file's missed lines. Only a covered line ends a range.
+func missedLines(files map[string]coverage.Lines) []result.Place {
+	var ranges []result.Place
+	for _, file := range project.KeysOf(files) {
+		ranges = addMissed(ranges, strings.TrimLeft(file, "/"), files[file])
+	}
+	return ranges
+}
+
+func addMissed(ranges []result.Place, file string, lines coverage.Lines) []result.Place {
+	for i, line := range lines {
+		switch number := int(line.Number); {
+		case line.Covered:
+		case i > 0 && !lines[i-1].Covered:
+			ranges[len(ranges)-1].EndLine = number
+		default:
+			ranges = append(ranges, result.Place{File: file, Line: number, EndLine: number})
+		}
+	}
+	return ranges
+}
+
+// warnOfStaleReports only warns, since a source that was saved unchanged is newer than its report too.
+func (m *merger) warnOfStaleReports(matches [][]match) {
+	for i, report := range m.reports {
+		written, err := os.Stat(m.Workspace.Abs(report.name))
+		for _, found := range matches[i] {
+			if err != nil || len(found) != 1 {
+				continue
+			}
+			if source, err := os.Stat(m.Workspace.Abs(found[0].file)); err == nil && source.ModTime().After(written.ModTime()) {
+				m.result.Warn(result.CoverageStale, "%s is older than %s. Run kmp-test parallel for current figures.", report.name, found[0].file)
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/impact"
+	"github.com/kmp-test-action/kmp-test-action/internal/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// change returns what differs from the base, or nil when everything is to run.
+func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
+	if !p.OnlyChanged {
+		return nil, nil //nolint:nilnil // nil is "everything"
+	}
+	if p.StagedOnly {
+		p.Base = "HEAD"
+	}
+	base, err := p.findBase(ctx, true)
+	if base == "" {
+		return nil, err
+	}
+	files, err := p.changedFiles(ctx, base)
+	repo := p.workspace.Git
+	// In a clean checkout of the default branch, the change that can be meant is the last commit.
+	if err == nil && len(files) == 0 && p.Base == "" && p.Result.Subcommand == "changed" && base == repo.Commit(ctx, "HEAD") {
+		if parents := repo.Parents(ctx); len(parents) > 0 {
+			p.base.commit, p.base.err = parents[0], repo.Fetch(ctx, parents[0])
+			return p.change(ctx)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	change := &plan.Change{Base: base, Files: files, OldCatalogs: map[string]string{}}
+	for _, file := range files {
+		if !impact.IsCatalog(file) {
+			continue
+		}
+		if text, err := repo.Show(ctx, base, file); err == nil { // a new catalog is a file that affects everything
+			change.OldCatalogs[file] = text
+		}
+	}
+	return change, nil
+}
+
+func (p *Pipeline) changedFiles(ctx context.Context, base string) ([]string, error) {
+	if p.StagedOnly {
+		return p.workspace.Git.StagedPaths(ctx)
+	}
+	changed, changedErr := p.workspace.Git.ChangedPaths(ctx, base)
+	untracked, untrackedErr := p.workspace.Untracked()
+	return slices.Concat(changed, untracked), cmp.Or(changedErr, untrackedErr)
+}
+
+// explainChange names the modules that hold the change, and those whose tests run for it.
+func (p *Pipeline) explainChange(change plan.Change, made *planfile.Plan) *result.Changed {
+	detected, selected, dependent := project.Set{}, project.Set{}, project.Set{}
+	for _, file := range change.Files {
+		var holder *planfile.Module
+		for i, module := range made.Modules {
+			if project.Within(file, module.Dir) && (holder == nil || len(module.Dir) > len(holder.Dir)) {
+				holder = &made.Modules[i]
+			}
+		}
+		if holder != nil {
+			detected[project.Name(holder.Path)] = true
+		}
+	}
+	for _, leg := range made.Legs {
+		name := project.Name(project.ModuleOf(leg.Task))
+		if selected[name] = true; !detected[name] {
+			dependent[name] = true
+		}
+	}
+	list := func(names project.Set) []string { return append([]string{}, names.Sorted()...) }
+	return &result.Changed{BaseRef: cmp.Or(p.Base, change.Base), StagedOnly: p.StagedOnly, Detected: list(detected), Dependent: list(dependent), Selected: list(selected)}
+}

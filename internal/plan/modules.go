@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
+)
+
+// moduleChoices is the request's globs of modules, resolved against the model.
+type moduleChoices struct {
+	// Excluded modules are no part of the suite. Filtered ones are, and do not run this time.
+	excluded, filtered, unmeasured project.Set
+	excludedByType                 map[string]project.Set
+}
+
+func (p *planner) chooseModules() error {
+	paths, chosen := p.Model.Paths(), &p.modules
+	exclude := func(globs []string) project.Set {
+		picked, unmatched := project.PickModules(paths, globs)
+		for _, glob := range unmatched {
+			p.warn(result.ExcludeUnused, "%q is to be left out, and matches no module. Check its spelling.%s", glob, suggestModule(glob, paths))
+		}
+		return picked
+	}
+	chosen.excluded, chosen.excludedByType = exclude(p.ExcludeModules), map[string]project.Set{}
+	for _, testType := range project.KeysOf(p.SkipByType) {
+		chosen.excludedByType[testType] = exclude(p.SkipByType[testType])
+	}
+	exclude(p.Measured.Except)
+	measured := project.ModuleChoice{Only: p.Measured.Only, Except: slices.Concat(p.Measured.Except, p.ExcludeModules)}
+	var unmatched []string
+	if chosen.unmeasured, unmatched = measured.LeftOut(paths); len(unmatched) > 0 {
+		return invalidFlag("--coverage-modules", "%q matches no module.%s", unmatched[0], suggestModule(unmatched[0], paths))
+	}
+	var err error
+	chosen.filtered, err = FilterModules(p.Model, p.ModuleFilter)
+	p.plan.Coverage.Unmeasured = chosen.unmeasured.Sorted()
+	p.plan.TestFilter, p.plan.Filtered = p.TestFilter, p.TestFilter != "" || len(chosen.filtered) > 0
+	return err
+}
+
+// FilterModules returns the modules that --module-filter leaves out.
+func FilterModules(model *project.Model, globs []string) (project.Set, error) {
+	left, unmatched := project.ModuleChoice{Only: globs}.LeftOut(model.Paths())
+	if len(unmatched) > 0 {
+		return nil, noneLeft("%q matches no module.%s kmp-test describe lists them.", unmatched[0], suggestModule(unmatched[0], model.Paths()))
+	}
+	return left, nil
+}
+
+func (p *planner) checkModuleFilter() error {
+	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return !p.modules.filtered[project.ModuleOf(leg.Task)] }) {
+		return nil
+	}
+	return noneLeft("its modules have no test task to run. The skipped list gives the reason for each; to take a module's children, write NAME:*.")
+}
+
+func noneLeft(format string, args ...any) error {
+	return &result.Problem{Code: result.NoTestModules, Flag: "--module-filter", CausedByFilter: true, Message: "--module-filter: " + fmt.Sprintf(format, args...)}
+}
+
+func suggestModule(glob string, paths []string) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = project.Name(path)
+	}
+	return project.Suggest(project.Name(glob), names)
+}

@@ -1,0 +1,66 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// PickModules returns the paths that the globs name, and the globs that name none. A glob that
+// matches no whole path is tried on the last part of each.
+func PickModules(paths, globs []string) (picked Set, unmatched []string) {
+	picked = Set{}
+	for _, glob := range globs {
+		found := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !MatchName(glob, path) })
+		if len(found) == 0 {
+			found = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !MatchTask(path, glob) })
+		}
+		if len(found) == 0 {
+			unmatched = append(unmatched, glob)
+		}
+		for _, path := range found {
+			picked[path] = true
+		}
+	}
+	return picked, unmatched
+}
+
+// ModuleChoice is globs of modules. With none in Only, it takes all but those in Except.
+type ModuleChoice struct{ Only, Except []string }
+
+// LeftOut returns the paths that are not chosen, and the globs of Only that name none.
+func (c ModuleChoice) LeftOut(paths []string) (left Set, unmatched []string) {
+	only, unmatched := PickModules(paths, c.Only)
+	left, _ = PickModules(paths, c.Except)
+	for _, path := range paths {
+		if len(c.Only) > 0 && !only[path] {
+			left[path] = true
+		}
+	}
+	return left, unmatched
+}
+
+// Paths lists the modules' paths.
+func (m *Model) Paths() []string {
+	paths := make([]string, len(m.Modules))
+	for i, module := range m.Modules {
+		paths[i] = module.Path
+	}
+	return paths
+}
+
+// Suggest returns a sentence, with a space before it, when a known word is close.
+func Suggest(word string, known []string) string {
+	if word == "" || len(known) == 0 {
+		return ""
+	}
+	distance := func(other string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(other))
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) > max(2, len(word)/3) {
+		return ""
+	}
+	return " Did you mean " + nearest + "?"
+}
