@@ -75,6 +75,9 @@ func newCI(t *testing.T, b build) *ci {
 		c.home.Write(dir+"/stand-in.js", script)
 		c.home.Write(dir+"/kind", dir[strings.LastIndexByte(dir, '/')+1:])
 	}
+	// The rig's JDK and Gradle home are already there.
+	c.home.Write("actions/set-up/action.yml", "name: stand-in\ndescription: stand-in\nruns: { using: composite, steps: [{ run: java -version, shell: bash }] }\n")
+	c.home.Write("actions/set-up/setup-gradle/action.yml", c.home.Read("actions/set-up/action.yml"))
 	return c
 }
 
@@ -99,6 +102,7 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 		"--platform", "ubuntu-latest=-self-hosted", "--platform", "macos-latest=-self-hosted", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + fakegithub.Token,
 		"--action-offline-mode", "--action-cache-path", c.home.Path("act"), "--no-cache-server",
 		"--local-repository", regexp.MustCompile(`\S+/kmp-test-action@\S+`).FindString(c.home.Read("action/examples/workflows/"+workflow)) + "=" + c.home.Path("action"),
+		"--local-repository", "actions/setup-java@v5=" + c.home.Path("actions/set-up"), "--local-repository", "gradle/actions@v6=" + c.home.Path("actions/set-up"),
 		"--local-repository", "actions/cache@v5=" + c.home.Path("actions/cache"),
 		"--local-repository", "actions/upload-artifact@v7=" + c.home.Path("actions/upload-artifact"),
 		"--local-repository", "actions/download-artifact@v8=" + c.home.Path("actions/download-artifact")}

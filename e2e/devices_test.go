@@ -98,6 +98,7 @@ func TestDevices(t *testing.T) {
 		}
 		Equal(t, "by default", plan().OK().Planned(), []string{":app:testFreeArmStagingUnitTest"})
 		Equal(t, "device legs left out", len(plan().SkippedFor(result.NeedsDevice)), 6)
+		Equal(t, "a module with only device tests", clitest.Codes(b.With("SKIP_ANDROID_MODULES=app", "KMP_TEST_TEST_TYPE=all").JSON("plan").OK().Warnings), []result.Code{result.InstrumentedOnly})
 		Equal(t, "by flavor and type", plan("--flavor", "paid", "--variant", "Release").OK().Planned(), []string{":app:testPaidArmReleaseUnitTest"})
 		Equal(t, "by name", plan("--variant", "freeX86Debug").OK().Planned(), []string{":app:testFreeX86DebugUnitTest"})
 		Equal(t, "all of a flavor", len(plan("--variant", "all", "--flavor", "arm").OK().Planned()), 6)
@@ -180,6 +181,11 @@ func TestDevices(t *testing.T) {
 		want(result.DeviceOffline, "--device", "asleep")
 		want(result.DeviceUnauthorized, "--device", "locked")
 		Equal(t, "tests", b.JSON("parallel", "--device", "phone").OK().Tests.Passed, 3)
+		Equal(t, "one method", b.JSON("android", "--device", "phone", "--test-filter", "*Screen*#testOpens").OK().Tests.Total, 1)
+		Equal(t, "one class", b.JSON("android", "--device", "phone", "--test-filter", "demo.ScreenTest").OK().Tests.Total, 3)
+		b.JSON("android", "--device", "phone", "--test-filter", "demo.Screen").Want(2, result.NoTestsFound, result.NoTestModules)
+		listed := b.With("KMP_TEST_SKIP_ADB=1").JSON("android").OK()
+		Equal(t, "without adb", []any{listed.DryRun, listed.Planned(), clitest.Codes(listed.Warnings)}, []any{true, []string{connected}, []result.Code{result.ListOnly}})
 		Equal(t, "emulators started, and settings changed", l.calls("emulator|adb.*settings"), 0)
 		Equal(t, "frames", b.JSON("screenshot", "--android", "phone", "--file", t.TempDir()+"/a.png").OK().Screenshot.Attempts, 2)
 

@@ -34,7 +34,8 @@ abstract class InstrumentTestTask extends DefaultTask {
             for (String name : type.declaredMethods*.name.sort()) {
                 List<String> wanted = arguments.get('class')?.tokenize(',')
                 boolean inShard = !arguments.numShards || Math.abs(name.hashCode()) % (arguments.numShards as int) == arguments.shardIndex as int
-                if (name.startsWith('test') && inShard && (wanted == null || type.name in wanted || type.name + '#' + name in wanted)) {
+                boolean matches = (type.name + '#' + name) =~ arguments.getOrDefault('tests_regex', '')
+                if (name.startsWith('test') && inShard && matches && (wanted == null || type.name in wanted || type.name + '#' + name in wanted)) {
                     cases.add(runTest(type, name))
                 }
             }
