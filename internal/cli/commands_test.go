@@ -63,3 +63,8 @@ func TestCompletionInBash(t *testing.T) {
 	}
 	Equal(t, "another shell", c.Text("completion", "csh").ExitCode, 2)
 }
+
+func TestAnOldGradleIsNamedAsTheCause(t *testing.T) {
+	c := clitest.Call{Dir: NewDir(t, map[string]string{"gradlew": `printf "* What went wrong:\nCould not compile initialization script '%s'.\n" "$2"; exit 1`})}
+	Contains(t, c.JSON("describe").Want(3, result.EnvironmentError, result.ProjectModelFailed).Errors[0].Message, "Gradle 8.11 or later")
+}

@@ -21,6 +21,7 @@ import (
 
 const (
 	describeTask = ":kmpTestDescribe"
+	scriptName   = "kmp-test.init.gradle"
 	recordsVar   = "KMP_TEST_GRADLE_RECORDS"
 )
 
@@ -92,7 +93,7 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	if err := b.Workspace.MakeStateDir(); err != nil {
 		return 0, err
 	}
-	script := b.Workspace.StatePath("kmp-test.init.gradle")
+	script := b.Workspace.StatePath(scriptName)
 	if onDisk, _ := os.ReadFile(script); !bytes.Equal(onDisk, initScript()) {
 		if err := store.Write(script, initScript()); err != nil {
 			return 0, err

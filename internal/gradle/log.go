@@ -45,6 +45,9 @@ func (b Build) blamesScript(logPath string) bool {
 // ConfigurationFailure explains a build that Gradle could not configure.
 func (b Build) ConfigurationFailure(logPath string) *result.Problem {
 	problem := result.Errorf(result.ProjectModelFailed, "Gradle could not configure the build. Fix what it reports: %s", WhatWentWrong(logPath))
+	if strings.Contains(problem.Message, "Could not compile initialization script '"+b.Workspace.StatePath(scriptName)) {
+		problem.Message = "This Gradle cannot compile kmp-test's init script, which needs Gradle 8.11 or later. Update the wrapper; if it is current, report the log."
+	}
 	problem.LogFile = logPath
 	if diagnostics := b.Diagnostics(logPath); len(diagnostics) > 0 {
 		problem.CompileFailures = []result.CompileFailure{{Diagnostics: diagnostics}}

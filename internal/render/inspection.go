@@ -18,6 +18,8 @@ func (t *terminal) inspection(r *result.Result) bool {
 		t.description(r.Describe)
 	case r.Info != nil:
 		t.info(r.Info)
+	case r.Clean != nil && len(r.Clean.Targets) == 0:
+		t.line("There is nothing to delete.")
 	case r.Clean != nil && r.Clean.DryRun:
 		t.line("Would delete %s bytes: %s", number(int(r.Clean.BytesInTargets)), some(r.Clean.Targets, len(r.Clean.Targets), oneLine))
 	case r.Clean != nil:
