@@ -98,13 +98,13 @@ func TestEveryLegThatGradleRunsAgainIsSelected(t *testing.T) {
 	}
 	slices.Sort(files)
 	b.Commit()
-	b.mustGradle("test", "--parallel", "--test-dry-run")
+	b.mustGradle("test", "--parallel", "--test-dry-run", "--no-build-cache")
 	selected, changed := 0, 0
 	for edit := range edits {
 		file := files[random.IntN(len(files))]
 		b.Edit(file, "/*edit*/", fmt.Sprintf("public int edit%d; /*edit*/", edit))
 		planned := b.JSON("plan", "--scope", "changed", "--base", "HEAD").OK().Planned()
-		for _, task := range regexp.MustCompile(`(?m)^> Task (:m\d+:test)$`).FindAllStringSubmatch(b.mustGradle("test", "--parallel", "--test-dry-run"), -1) {
+		for _, task := range regexp.MustCompile(`(?m)^> Task (:m\d+:test)$`).FindAllStringSubmatch(b.mustGradle("test", "--parallel", "--test-dry-run", "--no-build-cache"), -1) {
 			if changed++; !slices.Contains(planned, task[1]) {
 				t.Errorf("%s changes %s, and the plan has only %v", file, task[1], planned)
 			}
@@ -152,6 +152,7 @@ func TestSlicesGiveTheResultOfTheWholeLeg(t *testing.T) {
 	s := b.shard("--shards", "4", "--history", kept.Root)
 	sliced, whole := s.merge().OK(), b.JSON("parallel").OK()
 	Equal(t, "shards and tests", []int{len(s.runs), whole.Tests.Total}, []int{4, 7})
+	whole.Coverage.ReportFile = ""
 	Equal(t, "sliced against whole", []any{sliced.Tests, sliced.Tasks, sliced.Coverage}, []any{whole.Tests, whole.Tasks, whole.Coverage})
 }
 

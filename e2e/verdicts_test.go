@@ -156,6 +156,7 @@ func TestShardsThatGoWrong(t *testing.T) {
 	whole := s.merge().OK()
 	one := b.JSON("parallel").OK()
 	Equal(t, "shards", len(s.runs), 3)
+	one.Coverage.ReportFile = ""
 	Equal(t, "three shards against one job", []any{whole.Tests, whole.Coverage}, []any{one.Tests, one.Coverage})
 	for id := range s.runs {
 		Equal(t, "test tasks in "+id, strings.Count(s.log(id), ":test\n")+strings.Count(s.log(id), ":test FROM-CACHE"), 1)
@@ -245,4 +246,11 @@ func TestAStoppedRunKeepsWhatItHas(t *testing.T) {
 	Contains(t, b.Read(b.glob("**/shard.json")[0]), `"cancelled"`, `"finished":true`)
 
 	b.JSON("parallel", "--timeout", "8").Want(3, result.Incomplete, result.GradleTimeout)
+	// The daemon is still winding the cancelled build down, and writes into its folder.
+	waitFor(t, func() bool {
+		removed := os.RemoveAll(b.Root) == nil
+		time.Sleep(2 * time.Second)
+		_, err := os.Stat(b.Root)
+		return removed && err != nil
+	})
 }

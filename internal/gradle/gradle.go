@@ -83,7 +83,7 @@ func (b Build) launcher() ([]string, error) {
 	return []string{wrapper}, nil
 }
 
-// launch runs Gradle and passes on each record as it arrives. The init script's path is
+// launch runs Gradle and passes on each record as it arrives. The paths that Gradle is given are
 // the same on every run, so that the configuration cache is reused.
 func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecord func(record)) (exitCode int, err error) {
 	launcher, err := b.launcher()
@@ -93,13 +93,13 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	if err := b.Workspace.MakeStateDir(); err != nil {
 		return 0, err
 	}
-	script := b.Workspace.StatePath(scriptName)
+	script, recordsPath := b.Workspace.StatePath(scriptName), b.Workspace.StatePath("records.ndjson")
 	if onDisk, _ := os.ReadFile(script); !bytes.Equal(onDisk, initScript()) {
 		if err := store.Write(script, initScript()); err != nil {
 			return 0, err
 		}
 	}
-	records, err := follow(b.Workspace.StatePath(), onRecord)
+	records, err := follow(recordsPath, onRecord)
 	if err != nil {
 		return 0, err
 	}
@@ -110,7 +110,7 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	exitCode, runErr := proc.Command{
 		Args: slices.Concat(launcher, []string{"--init-script", script, "--console=plain"}, args, b.Args),
 		Dir:  b.Workspace.Dir,
-		Env:  b.Env.With(proc.Env{recordsVar: records.path}),
+		Env:  b.Env.With(proc.Env{recordsVar: recordsPath}),
 	}.Run(ctx, masked)
 	recordsErr, logErr := records.stop(), masked.Close()
 	switch {

@@ -17,9 +17,11 @@ const (
 	pollInterval  = 50 * time.Millisecond
 )
 
-// record is one line that the init script wrote. One field beside the version is set.
+// record is one line that the init script wrote. One of the fields after SinceMS is set.
 type record struct {
-	Version    int                 `json:"version"`
+	Version int `json:"version"`
+	// SinceMS is when its writer started. An earlier, cancelled build can still be reporting its tasks.
+	SinceMS    int64               `json:"since_ms"`
 	Module     *project.Module     `json:"module"`
 	Graph      project.Graph       `json:"graph"`
 	BuildLogic []string            `json:"build_logic"`
@@ -39,22 +41,22 @@ type TestEvent struct {
 
 // follower reads the records file while Gradle appends to it.
 type follower struct {
-	path   string
-	finish chan struct{}
-	done   chan error
+	startMS int64
+	finish  chan struct{}
+	done    chan error
 }
 
-// follow makes a file with a new name, since a cancelled build's daemon may still be writing to its own.
-func follow(dir string, onRecord func(record)) (*follower, error) {
-	file, err := os.CreateTemp(dir, "records-*.ndjson")
+// follow needs the same path on every run, since it is an input of the configuration cache.
+func follow(path string, onRecord func(record)) (*follower, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	f := &follower{path: file.Name(), finish: make(chan struct{}), done: make(chan error, 1)}
+	f := &follower{startMS: time.Now().UnixMilli(), finish: make(chan struct{}), done: make(chan error, 1)}
 	go func() {
 		err := f.read(bufio.NewReader(file), onRecord)
 		// Records hold failure messages that nothing has redacted.
-		_, _ = file.Close(), os.Remove(f.path)
+		_, _ = file.Close(), os.Remove(path)
 		f.done <- err
 	}()
 	return f, nil
@@ -71,7 +73,9 @@ func (f *follower) read(lines *bufio.Reader, onRecord func(record)) error {
 			if err := json.Unmarshal(line, &r); err != nil || r.Version != recordVersion {
 				return result.Errorf(result.GradleFailed, "The init script wrote a record that cannot be read: %.200q. Run again; if it stays, report it.", line)
 			}
-			onRecord(r)
+			if r.SinceMS == 0 || r.SinceMS >= f.startMS {
+				onRecord(r)
+			}
 			line = line[:0]
 		case err != io.EOF:
 			return err
