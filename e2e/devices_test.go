@@ -124,6 +124,7 @@ func TestDevices(t *testing.T) {
 		defer l.Remove("boot-after")
 		b.Append("app/build.gradle", `
 		File calls = new File(System.getenv('FAKE_DEVICES'), 'calls'), compiled = file('build/compiled')
+		compileAndroidTestJava.outputs.upToDateWhen { false }
 		compileAndroidTestJava.doLast { while (!calls.text.contains('emulator -avd')) sleep(20); compiled.text = '' }`)
 		Equal(t, "tests", emulator(b, "--stall-timeout", "30").OK().Tests.Passed, 3)
 	})
