@@ -26,6 +26,12 @@ inputs:
     description: "Modules whose tests and coverage are left out."
   test-filter:
     description: "Run only these tests: a class, or Class#method, with or without the package, in which * is any text."
+  test:
+    description: "Run exactly one test or class. A name that fits several is refused with the candidates."
+  match:
+    description: "Run only the tests whose package.Class.method this is found in, or if it has a slash, whose file's path."
+  tags:
+    description: "Run only the tests that have any of these JUnit tags, categories or annotations."
   module-filter:
     description: "Take only these modules, such as core:*."
   coverage-modules:
@@ -62,6 +68,8 @@ inputs:
     description: "Run failed tests again up to this many times. One that then passes is flaky."
   rerun:
     description: "Execute every leg, also one that is up to date, cached or reusable."
+  on-failure:
+    description: "continue, which is the default, or fail-fast to start no more of a shard's legs after a failure."
   auto-retry:
     description: "Retry failed Android device tests once."
   clear-data:
@@ -82,6 +90,8 @@ inputs:
     description: "Use Gradle daemons of this run's own, and stop them afterwards. Always on in a workflow."
   force:
     description: "Run although another run holds this checkout. The two then write the same build folders."
+  events:
+    description: "Write the run's events to this file as they happen, one line of JSON each."
   dry-run:
     description: "Print what would be done, and do nothing."
   min-line-coverage:
@@ -98,6 +108,18 @@ inputs:
     description: "Fail when a test passed only on a retry."
   output-file:
     description: "Where to write the Markdown report of missed lines. Except for merge, the default is .kmp-test-runner/reports/coverage/latest.md."
+  evidence:
+    description: "Where to write the evidence pack. By default it is beside the envelope, and a merge without a plan writes none."
+  html:
+    description: "Also write the pack's HTML report here."
+  badge:
+    description: "Also write the pack's SVG coverage badge here."
+  merged-junit:
+    description: "Also write the pack's one JUnit file here."
+  benchmark-config:
+    description: "kotlinx-benchmark configuration to run. By default smoke, and for a module that lacks it, main."
+  platform:
+    description: "Whose benchmarks run: jvm, js, native, android, or all, which is the default and takes android only when a device is named."
   project-root:
     description: "Folder of the Gradle build. Default: \".\"."
   json:
@@ -135,6 +157,12 @@ inputs:
     description: "JUnit XML to merge. Without a plan, the default is Gradle's usual folders."
   coverage:
     description: "Kover or JaCoCo XML to merge. Without a plan, the default is Gradle's usual folders."
+  seal:
+    description: "The seal that the pack must have, from the run's envelope or comment."
+  manifest:
+    description: "JSON list of mutations. Without one, mutate proposes its own on the lines that changed since the base."
+  max-mutations:
+    description: "Most mutations to propose. Default: \"20\"."
   mermaid:
     description: "Print the modules' dependencies as a Mermaid flowchart."
   no-adb:
@@ -179,6 +207,9 @@ outputs:
   envelope-path:
     description: "The file that holds the full JSON envelope."
     value: ${{ steps.main.outputs.envelope-path }}
+  evidence-path:
+    description: "The evidence pack. Empty when none was written."
+    value: ${{ steps.main.outputs.evidence-path }}
 
 runs:
   using: composite
@@ -199,6 +230,9 @@ runs:
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
         KMP_TEST_INPUT_EXCLUDE_MODULES: ${{ inputs.exclude-modules }}
         KMP_TEST_INPUT_TEST_FILTER: ${{ inputs.test-filter }}
+        KMP_TEST_INPUT_TEST: ${{ inputs.test }}
+        KMP_TEST_INPUT_MATCH: ${{ inputs.match }}
+        KMP_TEST_INPUT_TAGS: ${{ inputs.tags }}
         KMP_TEST_INPUT_MODULE_FILTER: ${{ inputs.module-filter }}
         KMP_TEST_INPUT_COVERAGE_MODULES: ${{ inputs.coverage-modules }}
         KMP_TEST_INPUT_EXCLUDE_COVERAGE: ${{ inputs.exclude-coverage }}
@@ -217,6 +251,7 @@ runs:
         KMP_TEST_INPUT_IGNORE_JDK_MISMATCH: ${{ inputs.ignore-jdk-mismatch }}
         KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
         KMP_TEST_INPUT_RERUN: ${{ inputs.rerun }}
+        KMP_TEST_INPUT_ON_FAILURE: ${{ inputs.on-failure }}
         KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
         KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
         KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
@@ -227,6 +262,7 @@ runs:
         KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
         KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
         KMP_TEST_INPUT_FORCE: ${{ inputs.force }}
+        KMP_TEST_INPUT_EVENTS: ${{ inputs.events }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
         KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
         KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
@@ -235,6 +271,12 @@ runs:
         KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
         KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
         KMP_TEST_INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
+        KMP_TEST_INPUT_EVIDENCE: ${{ inputs.evidence }}
+        KMP_TEST_INPUT_HTML: ${{ inputs.html }}
+        KMP_TEST_INPUT_BADGE: ${{ inputs.badge }}
+        KMP_TEST_INPUT_MERGED_JUNIT: ${{ inputs.merged-junit }}
+        KMP_TEST_INPUT_BENCHMARK_CONFIG: ${{ inputs.benchmark-config }}
+        KMP_TEST_INPUT_PLATFORM: ${{ inputs.platform }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
         KMP_TEST_INPUT_VERBOSITY: ${{ inputs.verbosity }}
@@ -252,6 +294,9 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_SEAL: ${{ inputs.seal }}
+        KMP_TEST_INPUT_MANIFEST: ${{ inputs.manifest }}
+        KMP_TEST_INPUT_MAX_MUTATIONS: ${{ inputs.max-mutations }}
         KMP_TEST_INPUT_MERMAID: ${{ inputs.mermaid }}
         KMP_TEST_INPUT_NO_ADB: ${{ inputs.no-adb }}
         KMP_TEST_INPUT_ALL: ${{ inputs.all }}
@@ -323,7 +368,7 @@ runs:
     - name: Test
       id: main
       shell: bash
-      run: exec "$KMP_TEST_INPUT_BINARY"
+      run: exec "$KMP_TEST_INPUT_BINARY" action
       env:
         KMP_TEST_INPUT_BINARY: ${{ steps.prepare.outputs.binary }}
         KMP_TEST_INPUT_SCRATCH: ${{ steps.prepare.outputs.scratch }}
@@ -338,6 +383,9 @@ runs:
         KMP_TEST_INPUT_COVERAGE_TOOL: ${{ inputs.coverage-tool }}
         KMP_TEST_INPUT_EXCLUDE_MODULES: ${{ inputs.exclude-modules }}
         KMP_TEST_INPUT_TEST_FILTER: ${{ inputs.test-filter }}
+        KMP_TEST_INPUT_TEST: ${{ inputs.test }}
+        KMP_TEST_INPUT_MATCH: ${{ inputs.match }}
+        KMP_TEST_INPUT_TAGS: ${{ inputs.tags }}
         KMP_TEST_INPUT_MODULE_FILTER: ${{ inputs.module-filter }}
         KMP_TEST_INPUT_COVERAGE_MODULES: ${{ inputs.coverage-modules }}
         KMP_TEST_INPUT_EXCLUDE_COVERAGE: ${{ inputs.exclude-coverage }}
@@ -356,6 +404,7 @@ runs:
         KMP_TEST_INPUT_IGNORE_JDK_MISMATCH: ${{ inputs.ignore-jdk-mismatch }}
         KMP_TEST_INPUT_RETRIES: ${{ inputs.retries }}
         KMP_TEST_INPUT_RERUN: ${{ inputs.rerun }}
+        KMP_TEST_INPUT_ON_FAILURE: ${{ inputs.on-failure }}
         KMP_TEST_INPUT_AUTO_RETRY: ${{ inputs.auto-retry }}
         KMP_TEST_INPUT_CLEAR_DATA: ${{ inputs.clear-data }}
         KMP_TEST_INPUT_STALL_TIMEOUT: ${{ inputs.stall-timeout }}
@@ -366,6 +415,7 @@ runs:
         KMP_TEST_INPUT_DEVICE_CACHE: ${{ inputs.device-cache }}
         KMP_TEST_INPUT_ISOLATED: ${{ inputs.isolated }}
         KMP_TEST_INPUT_FORCE: ${{ inputs.force }}
+        KMP_TEST_INPUT_EVENTS: ${{ inputs.events }}
         KMP_TEST_INPUT_DRY_RUN: ${{ inputs.dry-run }}
         KMP_TEST_INPUT_MIN_LINE_COVERAGE: ${{ inputs.min-line-coverage }}
         KMP_TEST_INPUT_MIN_BRANCH_COVERAGE: ${{ inputs.min-branch-coverage }}
@@ -374,6 +424,12 @@ runs:
         KMP_TEST_INPUT_MIN_MISSED_LINES: ${{ inputs.min-missed-lines }}
         KMP_TEST_INPUT_FAIL_ON_FLAKY: ${{ inputs.fail-on-flaky }}
         KMP_TEST_INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
+        KMP_TEST_INPUT_EVIDENCE: ${{ inputs.evidence }}
+        KMP_TEST_INPUT_HTML: ${{ inputs.html }}
+        KMP_TEST_INPUT_BADGE: ${{ inputs.badge }}
+        KMP_TEST_INPUT_MERGED_JUNIT: ${{ inputs.merged-junit }}
+        KMP_TEST_INPUT_BENCHMARK_CONFIG: ${{ inputs.benchmark-config }}
+        KMP_TEST_INPUT_PLATFORM: ${{ inputs.platform }}
         KMP_TEST_INPUT_PROJECT_ROOT: ${{ inputs.project-root }}
         KMP_TEST_INPUT_JSON: ${{ inputs.json }}
         KMP_TEST_INPUT_VERBOSITY: ${{ inputs.verbosity }}
@@ -392,6 +448,9 @@ runs:
         KMP_TEST_INPUT_RESULTS: ${{ inputs.results }}
         KMP_TEST_INPUT_JUNIT: ${{ inputs.junit }}
         KMP_TEST_INPUT_COVERAGE: ${{ inputs.coverage }}
+        KMP_TEST_INPUT_SEAL: ${{ inputs.seal }}
+        KMP_TEST_INPUT_MANIFEST: ${{ inputs.manifest }}
+        KMP_TEST_INPUT_MAX_MUTATIONS: ${{ inputs.max-mutations }}
         KMP_TEST_INPUT_MERMAID: ${{ inputs.mermaid }}
         KMP_TEST_INPUT_NO_ADB: ${{ inputs.no-adb }}
         KMP_TEST_INPUT_ALL: ${{ inputs.all }}
@@ -402,12 +461,12 @@ runs:
         KMP_TEST_INPUT_TOLERANCE: ${{ inputs.tolerance }}
         KMP_TEST_INPUT_ATTEMPTS: ${{ inputs.attempts }}
 
-    # Only the plan and the shards are evidence. A result that cannot be uploaded changes no verdict.
+    # The merge needs the plan and the shards. A result that cannot be uploaded changes no verdict.
     - name: Upload the plan or the shard's results
-      if: always() && steps.prepare.outputs.upload-evidence != ''
+      if: always() && steps.prepare.outputs.upload-hand-off != ''
       uses: actions/upload-artifact@v7
       with:
-        name: ${{ steps.prepare.outputs.upload-evidence }}
+        name: ${{ steps.prepare.outputs.upload-hand-off }}
         path: ${{ steps.prepare.outputs.upload-path }}
         overwrite: true
 
@@ -418,6 +477,15 @@ runs:
       with:
         name: ${{ steps.prepare.outputs.upload-result }}
         path: ${{ steps.prepare.outputs.upload-path }}
+        overwrite: true
+
+    - name: Upload the evidence pack
+      if: always() && steps.prepare.outputs.upload-evidence != '' && steps.main.outputs.evidence-path != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.prepare.outputs.upload-evidence }}
+        path: ${{ steps.main.outputs.evidence-path }}
         overwrite: true
 
     - name: Save the project model

@@ -125,8 +125,11 @@ func (s *Sources) read(file string) []byte {
 	return bytes.TrimPrefix(text, []byte("\uFEFF"))
 }
 
+// Read returns a file's text, which is empty if it cannot be read.
+func (s *Sources) Read(file string) string { return string(s.read(file)) }
+
 // Text returns a file's lines.
-func (s *Sources) Text(file string) []string { return strings.Split(string(s.read(file)), "\n") }
+func (s *Sources) Text(file string) []string { return strings.Split(s.Read(file), "\n") }
 
 // Resolve maps a path from any machine, absolute or not, to the repository's file of which it is
 // a copy, or returns "". Files of the module in the given folder win a tie.

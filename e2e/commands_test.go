@@ -58,6 +58,7 @@ func TestATestFilterReachesEveryTarget(t *testing.T) {
 		e := b.JSON("parallel", "--test-type", "all", "--module-filter", "money", "--no-coverage", "--test-filter", filter).OK()
 		Equal(t, filter, []int{e.Tests.Total, e.Tasks.Passed}, []int{want, 3})
 	}
+	Equal(t, "by --match", b.JSON("parallel", "--test-type", "all", "--no-coverage", "--match", `MoneyTest\.(adds|pads)`).OK().Tests.Total, 6)
 	b.JSON("parallel", "--test-type", "all", "--module-filter", "money", "--no-coverage", "--test-filter", "Money").Want(2, result.NoTestsFound, result.NoTestModules)
 
 	described := b.JSON("describe", "--module-filter", "feature:cart").OK().Describe.Modules[0]
@@ -161,8 +162,8 @@ func TestTheGradlePlugin(t *testing.T) {
 	Contains(t, b.mustGradle("parallelTests"), "ok: 4 tests passed")
 	Contains(t, b.mustGradle("coverageTask"), "Coverage was merged")
 	b.Edit(sumsTest, "assertEquals(3,", "assertEquals(4,")
-	out, ok := b.gradle("--continue", "changedTests", "androidTests")
-	Contains(t, out, "FAILED demo.SumsTest.adds", "no_test_modules")
+	out, ok := b.gradle("--continue", "changedTests", "androidTests", "benchmarkTests")
+	Contains(t, out, "FAILED demo.SumsTest.adds", "No test task is left", "No benchmark task is left")
 	Equal(t, "succeeded", ok, false)
 }
 

@@ -144,6 +144,23 @@ func TestDevices(t *testing.T) {
 		b.JSON("parallel", "--api-levels", "99").Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
 		b.With("CI=").JSON("parallel", "--api-levels", "28").Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
 	})
+	each("annotations choose tests", "", func(t *testing.T, b build) {
+		b.Edit(screenTest, "public void testScrolls", "@Deprecated public void testScrolls")
+		e := emulator(b, "--tags", "java.lang.Deprecated").OK()
+		Equal(t, "tests", []int{e.Tests.Total, l.calls("adb.*started: testScrolls")}, []int{1, 1})
+	})
+	each("androidx benchmarks", "", func(t *testing.T, b build) {
+		b.Append("app/build.gradle", `
+		configurations.create('benchmarks')
+		dependencies { benchmarks 'androidx.benchmark:benchmark-junit4:1.4.1' }
+		connectedFreeArmStagingAndroidTest.doLast {
+			File data = additionalTestOutputDir.file('connected/Pixel/demo.test-benchmarkData.json').get().asFile
+			data.parentFile.mkdirs()
+			data.text = '{"benchmarks": [{"name": "opens", "className": "demo.ScreenTest", "metrics": {"timeNs": {"median": 42}}}]}'
+		}`)
+		e := b.JSON("benchmark", "--platform", "android", "--api-levels", "34").OK()
+		Equal(t, "scores", e.Benchmark.Scores, []result.Score{{Task: connected + "@api-34", Name: "demo.ScreenTest.opens", Metric: "timeNs", Score: 42, Unit: "ns"}})
+	})
 	each("zero tests", "", func(_ *testing.T, b build) {
 		b.Write(screenTest, strings.ReplaceAll(b.Read(screenTest), "void test", "void check"))
 		emulator(b).Want(3, result.Incomplete, result.LegNotRun)

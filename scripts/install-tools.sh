@@ -4,9 +4,10 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/env.sh
 
-conda_tools="act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 shellcheck=0.11.0"
+conda_tools="act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 shellcheck=0.11.0 zizmor=1.23.1"
 debian_packages="clang-22 lld-22 llvm-22 g++ iproute2 chromium adb"
 openapi=@octokit/openapi@24.0.0
+playwright=playwright-core@1.64.1
 
 conda_install() {
 	prefix=$KMP_RIG/$1
@@ -61,4 +62,5 @@ debian_install $debian_packages
 once gradle-8 8.11.1 conda_install gradle-8.11.1 --no-deps gradle=8.11.1
 once gradle-9 "$(cksum <examples/shop/gradlew)" examples/shop/gradlew --quiet --version
 once openapi "$openapi" github_api_description
+once playwright "$playwright" npm install --silent --no-save --prefix "$KMP_RIG/node" "$playwright"
 once native 2.3.21 native_toolchain

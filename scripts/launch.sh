@@ -25,4 +25,4 @@ if [ -z "$binary" ]; then
 fi
 
 echo "binary=$binary" >>"$GITHUB_OUTPUT"
-exec "$binary" prepare
+exec "$binary" action prepare

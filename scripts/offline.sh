@@ -12,20 +12,32 @@ stop_daemons() {
 	done
 }
 
-fetch_dependencies() {
+fetch_libraries() {
 	work=$(mktemp -d)
-	cp -R examples/shop e2e/testdata/dependencies "$work"
+	cp -R e2e/testdata/dependencies "$work"
+	for version in 8.11.1 9.3.1; do
+		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --project-dir "$work/dependencies" fetch
+	done
+	rm -rf "$work"
+}
+
+fetch_for_shop() {
+	work=$(mktemp -d)
+	cp -R examples/shop "$work"
 	rm -rf "$work/shop/.gradle" "$work/shop/build"
 	"$work/shop/gradlew" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
 		koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs
 	for version in 8.11.1 9.3.1; do
-		gradle=$KMP_RIG/gradle-$version/bin/gradle
-		"$gradle" --quiet --project-dir "$work/dependencies" fetch
-		"$gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --init-script "$work/dependencies/resolve.init.gradle" resolveMetadata
+		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache \
+			--init-script "$PWD/e2e/testdata/dependencies/resolve.init.gradle" resolveMetadata
 	done
-	cat "$work/dependencies/browser.gradle.kts" >>"$work/shop/core/money/build.gradle.kts"
+	cat e2e/testdata/dependencies/browser.gradle.kts >>"$work/shop/core/money/build.gradle.kts"
 	"$work/shop/gradlew" --quiet --project-dir "$work/shop" kotlinNpmInstall
 	rm -rf "$work"
+}
+
+digest() {
+	git ls-files --cached --others --exclude-standard "$@" | xargs cksum | cksum
 }
 
 if [ "${1:-}" = --inside ]; then
@@ -39,8 +51,8 @@ if [ "${1:-}" = --inside ]; then
 fi
 
 go mod download
-sources=$(git ls-files --cached --others --exclude-standard scripts/offline.sh 'examples/shop/*.gradle*' 'examples/shop/*.toml' e2e/testdata/dependencies | xargs cksum | cksum)
-once dependencies "$sources" fetch_dependencies
+once libraries "$(digest e2e/testdata/dependencies/build.gradle)" fetch_libraries
+once shop "$(digest 'examples/shop/*.gradle*' 'examples/shop/*.toml' 'e2e/testdata/dependencies/*.*.*')" fetch_for_shop
 # A daemon outside the namespace could hold a cache lock that no daemon inside can ask it for.
 stop_daemons
 if [ "$(id -u)" = 0 ]; then

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/evidence"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
@@ -33,10 +34,15 @@ const (
 
 // ActionMain is what action.yml starts. A composite action moves artifacts and caches only through
 // other actions, so it is started twice: with "prepare", to say what they should move, and then to work.
+// With other arguments, as a container gets them, it is the command line.
 func ActionMain(host Host) int {
+	if len(host.Args) > 0 && host.Args[0] != "prepare" {
+		return Main(host)
+	}
 	env := proc.ParseEnv(host.Environ)
-	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(strings.TrimSpace(env[CommandVar]))}
-	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
+	name, words, _ := strings.Cut(strings.TrimSpace(env[CommandVar]), " ")
+	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(name)}
+	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), flags: strings.Fields(words), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
 	if step.command == "" {
 		step.command, in.defaultTypes = "parallel", []string{"all"}
 	}
@@ -94,7 +100,7 @@ func (s actionStep) defaults() proc.Env {
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
 	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" || len(merge.FindShardFolders(results)) > 0 {
-		values["plan"], values["results"] = plan, results
+		values["plan"], values["results"], values["evidence"] = plan, results, filepath.Join(scratch, evidence.FileName)
 	}
 	env := proc.Env{}
 	for flag, value := range values {
@@ -131,12 +137,13 @@ func (s actionStep) artifacts(workflow *actions.Context) map[string]string {
 	}
 	switch s.command {
 	case "plan":
-		outputs["upload-evidence"] = prefix + "plan"
+		outputs["upload-hand-off"] = prefix + "plan"
 	case "run":
 		// Each attempt keeps its own, since the merge compares them.
-		outputs["upload-evidence"] = fmt.Sprintf("%sshard.%s.%d", prefix, store.SafeName(s.given("shard")), workflow.Attempt)
+		outputs["upload-hand-off"] = fmt.Sprintf("%sshard.%s.%d", prefix, store.SafeName(s.given("shard")), workflow.Attempt)
 	case "merge", "parallel":
 		outputs["upload-result"] = prefix + "result." + store.SafeName(workflow.Job)
+		outputs["upload-evidence"] = prefix + "evidence." + store.SafeName(workflow.Job)
 	}
 	if s.given("results") == "" && s.command == "merge" {
 		outputs["download-shards"] = prefix + "shard.*"

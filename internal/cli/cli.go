@@ -8,47 +8,52 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/render"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
-// Version is this release.
-const Version = "0.1.0"
-
 // Host is all that the program takes from its process.
 type Host struct {
-	Args, Environ  []string
-	Dir            string
-	Stdout, Stderr io.Writer
-	Now            func() time.Time
+	Args, Environ   []string
+	Dir, Executable string
+	Stdin           io.Reader
+	Stdout, Stderr  io.Writer
+	Now             func() time.Time
 	// OS and Arch are in Go's words.
 	OS, Arch string
 }
 
 // Process returns the running process as a Host.
 func Process() Host {
-	dir, _ := os.Getwd() // without one, relative paths fail with their own message
-	return Host{Args: os.Args[1:], Environ: os.Environ(), Dir: dir, Stdout: os.Stdout, Stderr: os.Stderr, Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH}
+	dir, _ := os.Getwd()             // without one, relative paths fail with their own message
+	executable, _ := os.Executable() // only update needs it
+	return Host{
+		Args: os.Args[1:], Environ: os.Environ(), Dir: dir, Executable: executable, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH,
+	}
 }
 
 // Main runs the command line, and returns the exit code.
 func Main(host Host) int {
 	name, flags := options.SplitCommand(host.Args)
 	switch {
+	case name == "action": // so that one release serves the action too
+		host.Args = flags
+		return ActionMain(host)
 	case name == "help" || slices.Contains(flags, "--help") || slices.Contains(flags, "-h"):
 		if name == "help" && len(flags) > 0 {
 			name = flags[0]
@@ -64,10 +69,10 @@ func Main(host Host) int {
 		fmt.Fprint(host.Stdout, script)
 		return 0
 	case slices.Contains(flags, "--version") && slices.Contains(flags, "--json"):
-		fmt.Fprintf(host.Stdout, "{\"tool\":\"kmp-test\",\"version\":%q,\"schema_version\":%d}\n", Version, envelope.SchemaVersion)
+		fmt.Fprintf(host.Stdout, "{\"tool\":\"kmp-test\",\"version\":%q,\"schema_version\":%d}\n", release.Version, envelope.SchemaVersion)
 		return 0
 	case slices.Contains(flags, "--version"):
-		fmt.Fprintln(host.Stdout, "kmp-test", Version)
+		fmt.Fprintln(host.Stdout, "kmp-test", release.Version)
 		return 0
 	}
 	return invocation{Host: host, command: name, flags: flags, env: proc.ParseEnv(host.Environ), defaultTypes: []string{"jvm", "androidUnit"}}.run()
@@ -85,29 +90,43 @@ type invocation struct {
 }
 
 func (in invocation) run() int {
-	started := in.Now()
-	ctx, stop := cancelOnSignal()
-	defer stop()
-
 	o, err := options.Parse(in.command, in.flags, in.env, in.Dir)
-	r := envelope.New(o.Command, Version, o.ProjectRoot)
-	r.Warnings = slices.Concat(in.warnings, o.Warnings)
-	settings := settingsFrom(o, in.defaultTypes)
-	settings.Provenance = provenanceFrom(o, in.env)
-	settings.Token = cmp.Or(settings.Token, in.env["GITHUB_TOKEN"])
-	p := pipeline.New(settings, in.world(o), r)
-	if err == nil {
-		err = p.Do(ctx)
+	var stream *events.File
+	var streamErr error
+	if o.Events != "" {
+		stream, streamErr = events.Create(o.Events, in.Now)
 	}
-	r.Fail(err)
-	p.Finish(ctx, started)
-
+	// The stream keeps its first error for the last write.
+	ctx, stop := cancelOnSignal(func() { _ = stream.Write(events.VerdictOn(cancelled())) })
+	defer stop()
+	if o.Command == "mcp" {
+		return in.serve(ctx, o, err)
+	}
+	r := in.execute(ctx, o, err, func(event events.Event) { _ = stream.Write(event) })
+	if err := cmp.Or(streamErr, stream.Write(events.VerdictOn(r))); err != nil {
+		r.Warn(result.PublishFailed, "The events were not written whole: %v. Name a writable file with --events.", err)
+	}
 	if o.JSON {
 		_, _ = in.Stdout.Write(envelope.Encode(r, string(o.Verbosity))) // the exit code still tells a reader that left
 	} else {
 		fmt.Fprint(in.Stdout, render.Terminal(terminalView(r, string(o.Verbosity)), in.style(in.Stdout, o.Color)))
 	}
 	return r.ExitCode
+}
+
+// execute carries out the command, or with an error in its options, only reports that.
+func (in invocation) execute(ctx context.Context, o *options.Options, err error, hear func(events.Event)) *result.Result {
+	started, r := in.Now(), envelope.New(o.Command, release.Version, o.ProjectRoot)
+	r.Warnings = slices.Concat(in.warnings, o.Warnings)
+	settings, world := settingsFrom(o, in.defaultTypes), in.world(o)
+	settings.Provenance, settings.Token, world.Hear = provenanceFrom(o, in.env), cmp.Or(settings.Token, in.env["GITHUB_TOKEN"]), hear
+	p := pipeline.New(settings, world, r)
+	if err == nil {
+		err = p.Do(ctx)
+	}
+	r.Fail(err)
+	p.Finish(ctx, started)
+	return r
 }
 
 // terminalView keeps the plan wherever there are shards to compare, or reasons to give.
@@ -129,6 +148,7 @@ func (in invocation) world(o *options.Options) pipeline.World {
 		return strings.HasPrefix(name, options.InputPrefix) || name == "KMP_TEST_GITHUB_TOKEN"
 	})
 	world := pipeline.World{Env: env, Host: project.HostOf(in.OS, in.Arch), Now: in.Now, Commands: in.Stdout}
+	world.Updater = release.Updater{URL: env[release.URLVar], Executable: in.Executable, Platform: in.OS + "_" + in.Arch}
 	if o.JSON {
 		world.Commands = in.Stderr // the runner reads both streams
 	}
@@ -152,15 +172,4 @@ func (in invocation) width(out io.Writer) int {
 
 func (in invocation) style(out io.Writer, when options.Word) render.Style {
 	return render.Style{Colour: when == "always" || when != "never" && in.width(out) > 0 && in.env["NO_COLOR"] == ""}
-}
-
-// cancelOnSignal lets the first signal end the run in good order. A second one kills the process.
-func cancelOnSignal() (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(signalled, func() {
-		cancel(result.Errorf(result.RunCancelled, "The run was cancelled, so its results are partial. Run it again."))
-		stop()
-	})
-	return ctx, stop
 }

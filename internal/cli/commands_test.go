@@ -34,8 +34,8 @@ func TestInfoSaysWhereEachSettingCameFrom(t *testing.T) {
 func TestWhatHasNoMeaningHereWarns(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, map[string]string{".kmp-test-runner.json": `{"sharedProject": {"name": "x"}, "cleanup": {"auto": false}}`})}
 	c = c.With("KMP_TEST_NO_SWEEP=1", "KMP_GRADLE_MAXBUFFER_MB=1", "KMP_JUNIT_XML_MAX_MB=1")
-	e := clitest.Parse(t, c.Text("changed", "--format", "json", "--capture-on-fail", "--include-dependents", "--include-shared", "--include-untested", "--no-coverage-xml-autofix"))
-	Equal(t, "warnings", []any{len(e.Warnings), clitest.Codes(e.Warnings)}, []any{10, []result.Code{result.InputUnused}})
+	e := clitest.Parse(t, c.Text("changed", "--format", "json", "--verbosity", "full", "--capture-on-fail", "--include-dependents", "--include-shared", "--include-untested", "--no-coverage-xml-autofix", "--strict-timeouts"))
+	Equal(t, "warnings", []any{len(e.Warnings), clitest.Codes(e.Warnings)}, []any{11, []result.Code{result.InputUnused}})
 }
 
 func TestTheReportOfMissedLines(t *testing.T) {

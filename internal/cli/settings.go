@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
@@ -26,6 +27,10 @@ func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
 	for _, entry := range o.Quarantine {
 		quarantine = append(quarantine, pipeline.Quarantined(entry))
 	}
+	var benchmarks *plan.BenchmarkChoice
+	if o.Command == "benchmark" {
+		benchmarks, o.CoverageTool = &plan.BenchmarkChoice{Config: o.BenchmarkConfig, Platforms: o.Platform}, "none"
+	}
 	return pipeline.Settings{
 		ProjectRoot: o.ProjectRoot, Name: o.Name, Out: o.Out, History: o.History, Token: o.GitHubToken, Redact: o.Redact,
 		GradleCommand: o.GradleCommand, GradleArgs: o.GradleArgs, Timeout: time.Duration(o.Timeout) * time.Second, FreshModel: o.NoCache,
@@ -33,18 +38,21 @@ func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
 		Selection: plan.Request{
 			Types: o.TestType, DefaultTypes: defaultTypes, ExcludeTasks: o.ExcludeTask, AllowSkipped: o.Skippable(), CoverageTool: string(o.CoverageTool),
 			Shards: int(o.Shards), MaxShards: o.MaxShards, Runners: o.Runners(), Ignore: o.IgnoreChanges, Reuse: o.Reuse,
-			ModuleFilter: o.ModuleFilter, ExcludeModules: o.ExcludeModules, SkipByType: o.SkipByType, TestFilter: o.TestFilter,
+			ModuleFilter: o.ModuleFilter, ExcludeModules: o.ExcludeModules, SkipByType: o.SkipByType,
+			Tests: plan.TestChoice{Filter: o.TestFilter, One: strings.TrimSpace(o.Test), Match: o.Match.Compiled(), Tags: o.Tags}, Benchmarks: benchmarks,
 			Measured:   project.ModuleChoice{Only: o.CoverageModules, Except: o.ExcludeCoverage},
 			ExtraTasks: o.ExtraTask, Variant: strings.ToLower(o.Variant), Flavor: o.Flavor, APILevels: o.APILevels, DeviceTasks: o.DeviceTask,
 			Execution: planfile.Execution{
-				Rerun: o.Rerun, Retries: o.Retries, RetryOnDevices: o.AutoRetry, ClearData: o.ClearData, StallSeconds: o.StallTimeout,
+				OnFailure: string(o.OnFailure), Rerun: o.Rerun, Retries: o.Retries, RetryOnDevices: o.AutoRetry, ClearData: o.ClearData, StallSeconds: o.StallTimeout,
 				Serial: o.Device, SystemImage: o.SystemImage, Simulators: o.Simulator, Attach: o.Attach,
 			},
 		},
 		OnlyChanged: o.Scope == "changed", StagedOnly: o.StagedOnly, Base: o.Base, DryRun: o.PlanOnly,
 		PlanFile: o.Plan, Shard: o.ShardID, Results: o.ResultsDir, JUnit: o.JUnit, Coverage: o.Coverage,
-		DeviceCache: o.DeviceCache, Isolated: o.Isolated, Force: o.Force, Quarantine: quarantine,
+		DeviceCache: o.DeviceCache, ProjectCacheDir: o.IsolatedCacheDir, Isolated: o.Isolated, Force: o.Force, Quarantine: quarantine,
 		OutputFile: o.OutputFile, Mermaid: o.Mermaid, CleanAll: o.Everything, NoADB: o.NoADB,
+		Views: pipeline.Views{Evidence: o.Evidence, HTML: o.HTML, Badge: o.Badge, JUnit: o.MergedJUnit}, EventsFile: o.Events, AdviseOnAll: o.Verbosity == envelope.Full,
+		Pack: pipeline.Pack{Action: string(o.PackAction), File: o.PackFile, Seal: string(o.Seal)}, Mutations: pipeline.Mutations{Manifest: o.Manifest, Most: o.MaxMutations},
 		Screen: pipeline.Screen{URL: o.URL, Serial: o.Serial, Simulator: o.IOS, File: o.File, Tolerance: o.Tolerance.Value, Attempts: o.Attempts},
 		Gates:  gates, FailOnFlaky: o.FailOnFlaky,
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/xmlscan"
 )
 
+// MaxLines is the most coverable lines of one report.
+const MaxLines = 3_000_000
+
 // ErrNotCoverage marks well-formed XML of some other kind.
 var ErrNotCoverage = errors.New("the root element is not the <report> of JaCoCo or Kover")
 
@@ -39,6 +42,7 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 	var report Report
 	var file File
 	var lines Lines
+	total := 0
 	for kind := scanner.Next(); kind != xmlscan.Done; kind = scanner.Next() {
 		if kind == xmlscan.End && string(scanner.Name()) == "sourcefile" && len(lines) > 0 {
 			file.Lines = slices.Clone(lines.normalised())
@@ -52,6 +56,9 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 			line, coverable, err := readLine(scanner)
 			if err != nil {
 				return Report{}, fmt.Errorf("%s: %w", file.Name, err)
+			}
+			if total++; total > MaxLines {
+				return Report{}, fmt.Errorf("%w: it has more than %d lines", xmlscan.ErrLimit, MaxLines)
 			}
 			if coverable {
 				lines = append(lines, line)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
@@ -53,6 +54,20 @@ func (m Machine) ChromeForKarma(wrapperPath string) (proc.Env, error) {
 		return nil, err
 	}
 	return proc.Env{"CHROME_BIN": wrapperPath}, os.Chmod(wrapperPath, 0o755)
+}
+
+// OpenPage shows a file in the user's browser, which outlives this program.
+func (m Machine) OpenPage(file string) error {
+	opener := []string{"xdg-open"}
+	switch {
+	case m.Env["BROWSER"] != "":
+		opener = []string{m.Env["BROWSER"]}
+	case m.Host == project.MacOS || m.Host == project.MacOSX64:
+		opener = []string{"open"}
+	case strings.HasPrefix(string(m.Host), "windows"):
+		opener = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	return proc.Command{Args: append(opener, file), Env: m.Env}.Detach()
 }
 
 // PageScreenshot photographs a page as it is after some time. The time is virtual, so waiting costs little.

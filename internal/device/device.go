@@ -100,7 +100,7 @@ type claim struct {
 }
 
 func (m Machine) claimsDir() string {
-	return filepath.Join(cmp.Or(m.Env["XDG_CACHE_HOME"], filepath.Join(cmp.Or(m.Env["HOME"], m.Env["USERPROFILE"]), ".cache")), "kmp-test", "devices")
+	return filepath.Join(m.Env.CacheDir(), "devices")
 }
 
 // tryClaim returns nil when another run holds the claim. Lock files are never removed: two runs could then each lock their own.

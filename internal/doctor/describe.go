@@ -24,11 +24,8 @@ func Describe(model *project.Model, leftOut project.Set) *result.Description {
 		for _, leg := range module.Legs {
 			_, name := project.SplitTask(leg.Task)
 			described.TestTasks[leg.Type()] = append(described.TestTasks[leg.Type()], name)
-			described.Flavors = project.SetOf(append(described.Flavors, leg.Flavors...)...).Sorted()
-			if leg.TestedByDefault {
-				described.TestBuildType = leg.BuildType
-			}
 		}
+		described.TestBuildType, described.Flavors = module.Android()
 		for _, report := range module.CoverageReports {
 			_, described.CoverageTask = project.SplitTask(report.Task)
 			described.CoveragePlugin = report.Tool

@@ -28,12 +28,13 @@ const (
 // What the summary keeps.
 const (
 	keptFailures   = 20
+	keptScores     = 30
 	keptSkips      = 25
 	keptOfOthers   = 10
 	keptCauseBytes = 300
 	// About 2,000 tokens, whatever the length of the names.
 	keptFailureBytes = 7500
-	fewestSkips      = 3
+	fewestSkips      = 2
 )
 
 // New starts the result of a command.
@@ -111,7 +112,14 @@ func (t trimmer) keepProblems(name string, problems []result.Problem, perCode in
 
 func (t trimmer) countsOnly(r *result.Result) {
 	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Skipped, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, nil, ""
-	r.Attachments, r.Changed = nil, nil
+	r.Attachments, r.Changed, r.Evidence, r.Advice, r.Parallel, r.Android, r.Isolated = nil, nil, nil, result.Advice{}, nil, nil, nil
+	if r.Benchmark != nil {
+		r.Benchmark = result.Ptr(*r.Benchmark)
+		r.Benchmark.Scores = []result.Score{}
+	}
+	if r.Mutation != nil {
+		r.Mutation = &result.Mutation{Counts: r.Mutation.Counts, Mutants: []result.Mutant{}}
+	}
 	r.Coverage = result.Coverage{Tool: r.Coverage.Tool, CoveredLines: r.Coverage.CoveredLines, MissedLines: r.Coverage.MissedLines,
 		TotalLines: r.Coverage.TotalLines, Partial: r.Coverage.Partial}
 	r.Errors = trimmer{}.keepProblems("", r.Errors, 1)
@@ -140,6 +148,7 @@ func (t trimmer) summarise(r *result.Result) {
 		r.Modules[i] = result.Module{Name: module.Name, Tests: module.Tests, Failures: failures}
 	}
 	r.Flaky, r.Slowest, r.Coverage.Modules = keep(t, "flaky", r.Flaky, keptOfOthers), nil, nil
+	t.summariseAdvice(r)
 	r.Attachments = keep(t, "attachments", r.Attachments, keptOfOthers)
 	if r.Coverage.Patch != nil {
 		patch := *r.Coverage.Patch
@@ -166,9 +175,28 @@ func (t trimmer) summarise(r *result.Result) {
 	r.Skipped = keep(t, "skipped", r.Skipped, max(fewestSkips, min(unexpected, keptOfOthers), keptSkips-len(r.Modules)))
 }
 
+// summariseAdvice keeps what to test next where that was asked for, and otherwise the risk of the changed methods.
+func (t trimmer) summariseAdvice(r *result.Result) {
+	r.Coverage.CoverageAccounts = result.CoverageAccounts{}
+	if r.Subcommand != "coverage" {
+		r.Advice, r.Coverage.ReportFile = result.Advice{Risk: r.RiskiestChanged()}, ""
+	}
+	r.Advice = result.Advice{
+		UncoveredMethods: keep(t, "uncovered_methods", r.UncoveredMethods, keptOfOthers), UncoveredBranches: keep(t, "uncovered_branches", r.UncoveredBranches, keptOfOthers),
+		Risk: keep(t, "risk", r.Risk, keptOfOthers),
+	}
+	if r.Benchmark != nil {
+		r.Benchmark = result.Ptr(*r.Benchmark)
+		r.Benchmark.Scores = keep(t, "scores", r.Benchmark.Scores, keptScores)
+	}
+	if r.Subcommand != "evidence" && r.ExitCode == 0 { // a green run needs no looking into
+		r.Evidence = nil
+	}
+}
+
 // routine is 0 for the skips that a reader would not expect.
 func routine(code result.Code) int {
-	if slices.Contains([]result.Code{result.Blocked, result.TaskDisabled, result.AllowedSkip}, code) {
+	if slices.Contains([]result.Code{result.Blocked, result.FailFast, result.TaskDisabled, result.AllowedSkip}, code) {
 		return 0
 	}
 	return 1

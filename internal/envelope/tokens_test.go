@@ -39,6 +39,8 @@ func run(modules, failures int) *result.Result {
 			r.Errors = append(r.Errors, result.Problem{Code: result.ModuleFailed, Module: module.Name, Message: "7 tests failed on 2 targets"})
 		}
 	}
+	r.Evidence = &result.Evidence{File: root + "/.kmp-test-runner/evidence.zip", Seal: strings.Repeat("9f86d081884c7d65", 4), Members: 400}
+	r.Isolated, r.Parallel = &result.Isolated{Locked: true}, &result.Parallel{TestType: "auto", Legs: []result.TypeLegs{{TestType: "jvm", Execution: result.Execution{Fresh: modules}}}}
 	r.Decide()
 	return r
 }

@@ -30,6 +30,9 @@ func (g Gates) any(is func(Rules) bool) bool {
 	return is(g.Overall) || slices.ContainsFunc(project.KeysOf(g.Modules), func(glob string) bool { return is(g.Modules[glob]) })
 }
 
+// Any reports whether some gate is on.
+func (g Gates) Any() bool { return g.any(Rules.Any) }
+
 // NeedBase reports whether a gate is about changed lines.
 func (g Gates) NeedBase() bool { return g.any(func(r Rules) bool { return r.MinPatch != nil }) }
 
@@ -80,7 +83,7 @@ func Apply(r *result.Result, gates Gates, baseline map[string]result.Ratio) {
 		}
 		r.Coverage.Delta = total.delta()
 	}
-	if !gates.any(Rules.Any) || !hasData(r, total) {
+	if !gates.Any() || !hasData(r, total) {
 		return
 	}
 	if gates.any(func(r Rules) bool { return r.MaxDrop != nil }) && total.delta() == nil {

@@ -121,6 +121,6 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	source, err := fs.ReadFile(os.DirFS(repo(t).Root), "internal/result/codes.go")
 	testkit.Must(t, err)
 	for _, code := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {
-		testkit.Contains(t, repo(t).Read("docs/errors.md"), "| `"+code[1]+"` |")
+		testkit.Equal(t, code[1]+" is in docs/errors.md", strings.Contains(repo(t).Read("docs/errors.md"), "| `"+code[1]+"` |"), true)
 	}
 }

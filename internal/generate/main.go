@@ -16,8 +16,10 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
 //go:generate go run . ../..
@@ -60,7 +62,10 @@ func generate(repo fs.FS) (map[string]string, error) {
 	if files["docs/config.schema.json"], err = configSchema(); err != nil {
 		return nil, err
 	}
-	files["docs/envelope.schema.json"], err = envelopeSchema()
+	if files["docs/events.schema.json"], err = schemaOf[events.Event]("kmp-test event"); err != nil {
+		return nil, err
+	}
+	files["docs/envelope.schema.json"], err = schemaOf[result.Result]("kmp-test envelope")
 	return files, err
 }
 

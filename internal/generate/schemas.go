@@ -13,16 +13,16 @@ import (
 
 const dialect = "https://json-schema.org/draft/2020-12/schema"
 
-func envelopeSchema() (string, error) {
+func schemaOf[T any](title string) (string, error) {
 	status := &jsonschema.Schema{Type: "string"}
 	for _, value := range result.Statuses() {
 		status.Enum = append(status.Enum, string(value))
 	}
-	schema, err := jsonschema.For[result.Result](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status}})
+	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status}})
 	if err != nil {
 		return "", err
 	}
-	schema.Schema, schema.Title = dialect, "kmp-test envelope"
+	schema.Schema, schema.Title = dialect, title
 	text, err := json.MarshalIndent(schema, "", "  ")
 	// Fields are added without a new schema version, so readers must allow them.
 	return regexp.MustCompile(`,\n *"additionalProperties": false`).ReplaceAllString(string(text), "") + "\n", err

@@ -101,6 +101,23 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 	return ""
 }
 
+// RecentCommits counts, for each file, the commits among the last few hundred that touched it.
+// A shallow clone's first commit would seem to touch every file, so those without a parent are left out.
+func (r *Repo) RecentCommits(ctx context.Context) map[string]int {
+	counts := map[string]int{}
+	files, _ := r.paths(ctx, "log", "--max-count=300", "--min-parents=1", "--no-merges", "--no-renames", "--no-relative", "--no-show-signature", "--name-only", "--format=", "-z") // a new repository has no log
+	for _, file := range files {
+		counts[strings.TrimLeft(file, "\n")]++
+	}
+	return counts
+}
+
+// CloneTo makes a repository without files in a folder, which borrows this one's commits.
+func (r *Repo) CloneTo(ctx context.Context, dir string) error {
+	_, err := r.run(ctx, nil, "clone", "--quiet", "--shared", "--no-checkout", "--", r.Root, dir)
+	return err
+}
+
 // Show returns a file's content at a commit.
 func (r *Repo) Show(ctx context.Context, commit, file string) (string, error) {
 	return r.run(ctx, nil, "cat-file", "blob", commit+":"+file)

@@ -27,14 +27,24 @@ type cachedModel struct {
 
 func (b Build) cachePath() string { return b.Workspace.StatePath(CacheDirName, "model.json") }
 
+func (b Build) readCache() cachedModel {
+	var cached cachedModel
+	if store.ReadJSON(b.cachePath(), cacheFormat, &cached) != nil || cached.Model == nil {
+		return cachedModel{Model: &project.Model{}}
+	}
+	return cached
+}
+
 // CachedModel returns the saved model if nothing that it came from has changed, or else nil.
 func (b Build) CachedModel() *project.Model {
-	var cached cachedModel
-	if store.ReadJSON(b.cachePath(), cacheFormat, &cached) != nil || cached.Model == nil || cached.Key != b.modelKey(cached.Model) {
-		return nil
+	if cached := b.readCache(); cached.Key != "" && cached.Key == b.modelKey(cached.Model) {
+		return cached.Model
 	}
-	return cached.Model
+	return nil
 }
+
+// LastModel returns the saved model however old it is, or an empty one. It must decide nothing.
+func (b Build) LastModel() *project.Model { return b.readCache().Model }
 
 // SaveModel keeps a model for later commands.
 func (b Build) SaveModel(model *project.Model) error {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -83,6 +84,16 @@ func (b Build) launcher() ([]string, error) {
 	return []string{wrapper}, nil
 }
 
+// commandLine does what gradlew.bat would when a large build's tasks do not fit through cmd.exe.
+func (b Build) commandLine(launcher, args []string) []string {
+	if line, _ := proc.BatchLine(args); len(b.Command) > 0 || !proc.IsBatch(launcher[0]) || len(line) <= proc.MaxBatchLine {
+		return slices.Concat(launcher, args)
+	}
+	jar := filepath.Join(b.Workspace.Dir, "gradle", "wrapper", "gradle-wrapper.jar")
+	return slices.Concat([]string{filepath.Join(b.JavaHome(), "bin", "java.exe")}, strings.Fields(b.Env["JAVA_OPTS"]+" "+b.Env["GRADLE_OPTS"]),
+		[]string{"-classpath", jar, "org.gradle.wrapper.GradleWrapperMain"}, args)
+}
+
 // launch runs Gradle and passes on each record as it arrives. The paths that Gradle is given are
 // the same on every run, so that the configuration cache is reused.
 func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecord func(record)) (exitCode int, err error) {
@@ -108,7 +119,7 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 	}
 	masked := b.Redactor.Writer(log)
 	exitCode, runErr := proc.Command{
-		Args: slices.Concat(launcher, []string{"--init-script", script, "--console=plain"}, args, b.Args),
+		Args: b.commandLine(launcher, slices.Concat([]string{"--init-script", script, "--console=plain"}, args, b.Args)),
 		Dir:  b.Workspace.Dir,
 		Env:  b.Env.With(proc.Env{recordsVar: recordsPath}),
 	}.Run(ctx, masked)

@@ -33,10 +33,13 @@ type record struct {
 // TestEvent is news from within a test task.
 type TestEvent struct {
 	Task string `json:"task"`
-	// Event is leg_started, test_started, test_ended, test_failed or ended_early. The last names the class and test that were running, if any.
+	// Event is leg_started, test_started, test_ended or ended_early. The last names the class and test that were running, if any.
 	Event string `json:"event"`
 	Class string `json:"class"`
 	Name  string `json:"name"`
+	// Outcome is passed, failed or skipped, for a test that has ended.
+	Outcome    string `json:"outcome"`
+	DurationMS *int64 `json:"duration_ms"`
 }
 
 // follower reads the records file while Gradle appends to it.

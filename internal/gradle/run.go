@@ -29,7 +29,9 @@ type Request struct {
 	MayMatchNone bool
 	// Serial leaves parallel execution off, as the build asks.
 	Serial bool
-	Log    io.Writer
+	// FailFast starts no task after a failure.
+	FailFast bool
+	Log      io.Writer
 	// OnTask and OnTest are called while Gradle runs, one call at a time.
 	OnTask func(shardfile.Task)
 	OnTest func(TestEvent)
@@ -42,9 +44,12 @@ type Outcome struct {
 	Modules []project.Module
 }
 
-// Run runs tasks, and continues past failures.
+// Run runs tasks.
 func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
 	args := append([]string{"--continue", describeTask}, request.Args...)
+	if request.FailFast {
+		args[0] = "--no-continue"
+	}
 	b.Env = b.Env.With(request.Env)
 	if !request.Serial {
 		args = append(args, "--parallel")

@@ -39,6 +39,8 @@ type Baseline struct {
 	Lines map[string]result.Ratio `json:"lines"`
 	// Failing lists each module's failing tests.
 	Failing map[string][]string `json:"failing"`
+	// Scores holds the latest of each benchmark, by its key.
+	Scores map[string]result.Score `json:"scores,omitempty"`
 }
 
 // Results is what green runs left to be reused.
@@ -131,7 +133,7 @@ func (s *Store) Baseline() *Baseline {
 // SaveBaseline makes a result the baseline. A module that it did not test or measure whole keeps its earlier entry.
 func (s *Store) SaveBaseline(r *result.Result) {
 	old, _ := load[Baseline](s, SharedDir, "baseline.json")
-	baseline := Baseline{Format: Format, Lines: map[string]result.Ratio{}, Failing: map[string][]string{}}
+	baseline := Baseline{Format: Format, Lines: map[string]result.Ratio{}, Failing: map[string][]string{}, Scores: old.Scores}
 	if len(r.Coverage.Modules) == 0 {
 		maps.Copy(baseline.Lines, old.Lines)
 	}
@@ -150,6 +152,19 @@ func (s *Store) SaveBaseline(r *result.Result) {
 		for _, failure := range module.Failures {
 			baseline.Failing[module.Name] = append(baseline.Failing[module.Name], failure.Test)
 		}
+	}
+	s.save(baseline, SharedDir, "baseline.json")
+}
+
+// SaveScores makes benchmarks' scores the ones that later runs are compared with.
+func (s *Store) SaveScores(scores []result.Score) {
+	baseline, _ := load[Baseline](s, SharedDir, "baseline.json")
+	if baseline.Format = Format; baseline.Scores == nil {
+		baseline.Scores = map[string]result.Score{}
+	}
+	for _, score := range scores {
+		score.Change, score.Verdict = nil, ""
+		baseline.Scores[score.Key()] = score
 	}
 	s.save(baseline, SharedDir, "baseline.json")
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
-// property reads a line of a release or properties file, or gives "".
-func property(file, name string) string {
+// Property reads a line of a release or properties file, or gives "".
+func Property(file, name string) string {
 	text, _ := os.ReadFile(file) // an absent file sets nothing
 	found := regexp.MustCompile(`(?m)^[\s\x{FEFF}]*` + regexp.QuoteMeta(name) + `[ \t]*[=:](.*)`).FindSubmatch(text)
 	if found == nil {
@@ -30,12 +30,12 @@ var leadingNumber = regexp.MustCompile(`^\d+`)
 // At describes the JDK in a folder, or returns nil when it has none that says what it is.
 func At(home string) *result.JDK {
 	release := filepath.Join(home, "release")
-	version := property(release, "JAVA_VERSION")
+	version := Property(release, "JAVA_VERSION")
 	major, err := strconv.Atoi(leadingNumber.FindString(strings.TrimPrefix(version, "1.")))
 	if err != nil {
 		return nil
 	}
-	return &result.JDK{Major: major, Version: version, Vendor: property(release, "IMPLEMENTOR"), Home: home}
+	return &result.JDK{Major: major, Version: version, Vendor: Property(release, "IMPLEMENTOR"), Home: home}
 }
 
 // Installed lists the JDKs in the usual places, the newest first.
@@ -82,9 +82,9 @@ var distribution = regexp.MustCompile(`gradle-((\d+)\.(\d+)[\w.-]*)-(bin|all)\.z
 
 // NeededBy returns what the wrapper of a build needs. It is nil when that is not known, or when the build chooses its daemon's JDK itself.
 func NeededBy(dir, gradleUserHome string) *Range {
-	named := distribution.FindStringSubmatch(property(filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.properties"), "distributionUrl"))
-	chosen := cmp.Or(property(filepath.Join(dir, "gradle", "gradle-daemon-jvm.properties"), "toolchainVersion"),
-		property(filepath.Join(dir, "gradle.properties"), "org.gradle.java.home"), property(filepath.Join(gradleUserHome, "gradle.properties"), "org.gradle.java.home"))
+	named := distribution.FindStringSubmatch(Property(filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.properties"), "distributionUrl"))
+	chosen := cmp.Or(Property(filepath.Join(dir, "gradle", "gradle-daemon-jvm.properties"), "toolchainVersion"),
+		Property(filepath.Join(dir, "gradle.properties"), "org.gradle.java.home"), Property(filepath.Join(gradleUserHome, "gradle.properties"), "org.gradle.java.home"))
 	if named == nil || chosen != "" {
 		return nil
 	}

@@ -3,6 +3,7 @@ package junit
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -14,6 +15,9 @@ import (
 
 // MaxTraceBytes is how much of a failure's message and of its trace is kept.
 const MaxTraceBytes = 256 << 10
+
+// MaxCases is the most test cases of one merge.
+const MaxCases = 1_000_000
 
 // ErrNotJUnit marks well-formed XML of some other kind.
 var ErrNotJUnit = errors.New("the root element is neither <testsuite> nor <testsuites>")
@@ -68,6 +72,8 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 		case string(name) == "testsuite" || string(name) == "testsuites":
 			suite, total = scanner.Attr("name"), max(total, seconds(string(scanner.Raw("time"))))
 			declaresFailures = declaresFailures || xmlscan.Count(scanner.Raw("failures")) > 0 || xmlscan.Count(scanner.Raw("errors")) > 0
+		case len(cases) > MaxCases:
+			return Report{}, fmt.Errorf("%w: it has more than %d test cases", xmlscan.ErrLimit, MaxCases)
 		case scanner.Depth() == 1:
 			return Report{}, ErrNotJUnit
 		case string(name) == "testcase":

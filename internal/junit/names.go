@@ -27,6 +27,14 @@ func (c Case) Identity(task string) (class, name string) {
 	return class, strings.TrimSuffix(name, "()")
 }
 
+// FullName is a test's name in a result.
+func FullName(class, name string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(class, "$", ".")+"."+name, ".")
+}
+
+// Method drops what follows a method's name in a test's: its parameters and its index.
+func Method(name string) string { return name[:strings.IndexAny(name+"(", "([")] }
+
 func namesTarget(task, target string) bool {
 	rest, found := strings.CutPrefix(task, target)
 	return found && target != "" && strings.HasSuffix(rest, "Test") && rest[0] >= 'A' && rest[0] <= 'Z'

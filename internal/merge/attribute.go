@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -41,7 +42,7 @@ func (m *merger) owner(file string) (string, role) {
 				return known.module, known.role
 			}
 		}
-		return m.moduleHolding(file), notProduction
+		return cmp.Or(m.Plan.ModuleHolding(file), ":"), notProduction
 	}
 	dir := m.Workspace.Sources().Module(file)
 	below := strings.TrimPrefix(file[len(dir):], "/")
@@ -79,7 +80,8 @@ func (m *merger) indexSourceDirs() {
 }
 
 // find looks for a report's file among the sources: in the report's own module, and failing that in any that it may speak for.
-func (m *merger) find(f coverage.File, report *coverageFile, own *module) match {
+func (m *merger) find(f coverage.File, report *coverageFile) match {
+	own := report.author
 	if merged := report.planned != nil && len(report.planned.Modules) > 1; !merged && f.Group == "" {
 		if found := m.search(f, own.Dir, func(module string) bool { return module == m.keyOf(own) }); len(found) > 0 {
 			return found
@@ -137,17 +139,6 @@ func (m *merger) moduleOf(c candidate) *module {
 		return m.moduleAt(c.module, "")
 	}
 	return m.moduleIn(c.module)
-}
-
-// moduleHolding returns the innermost planned module whose folder holds a file.
-func (m *merger) moduleHolding(file string) string {
-	path, depth := ":", -1
-	for _, module := range m.Plan.Modules {
-		if project.Within(file, module.Dir) && len(module.Dir) > depth {
-			path, depth = module.Path, len(module.Dir)
-		}
-	}
-	return path
 }
 
 // onePerModule chooses among a module's files of one package and name, such as an expect and its

@@ -15,18 +15,18 @@ func (m *merger) joinCoverage(changes *Changes) {
 	if m.Plan != nil {
 		m.indexSourceDirs()
 	}
-	owners, matches := make([]*module, len(m.reports)), make([][]match, len(m.reports))
-	for i, report := range m.reports {
+	matches := make([][]match, len(m.reports))
+	for _, report := range m.reports {
 		if report.planned != nil {
-			owners[i] = m.moduleAt(project.ModuleOf(report.planned.Task), "")
+			report.author = m.moduleAt(project.ModuleOf(report.planned.Task), "")
 		} else {
-			owners[i] = m.looseModule(report.name, report.Module)
+			report.author = m.looseModule(report.name, report.Module)
 		}
 	}
 	inParallel(len(m.reports), func() func(int) {
 		return func(i int) {
 			for _, file := range m.reports[i].Files {
-				matches[i] = append(matches[i], m.find(file, m.reports[i], owners[i]))
+				matches[i] = append(matches[i], m.find(file, m.reports[i]))
 			}
 		}
 	})
@@ -42,7 +42,7 @@ func (m *merger) joinCoverage(changes *Changes) {
 	}
 	var leftovers []leftover
 	for i, report := range m.reports {
-		leftovers = append(leftovers, m.addReport(report, owners[i], matches[i], unclear)...)
+		leftovers = append(leftovers, m.addReport(report, matches[i], unclear)...)
 	}
 	m.placeLeftovers(leftovers)
 	m.carryOver()
@@ -62,15 +62,15 @@ func (mod *module) add(key string, lines coverage.Lines) {
 	mod.files[key], mod.reported = mod.files[key].Union(lines), true
 }
 
-func (m *merger) addReport(report *coverageFile, owner *module, matches []match, unclear project.Set) (leftovers []leftover) {
-	packages := map[string]*module{}
+func (m *merger) addReport(report *coverageFile, matches []match, unclear project.Set) (leftovers []leftover) {
+	owner, packages := report.author, map[string]*module{}
 	merged := report.planned != nil && !slices.Equal(report.planned.Modules, []string{owner.Path})
 	for j, file := range report.Files {
 		if report.planned != nil && report.planned.TieBreak && !unclear[nameOf(file)] {
 			continue
 		}
 		if len(matches[j]) != 1 {
-			leftovers = append(leftovers, leftover{file: file, match: matches[j], report: report, owner: owner, author: owner})
+			leftovers = append(leftovers, leftover{file: file, match: matches[j], report: report, owner: owner})
 			continue
 		}
 		mod := m.moduleOf(matches[j][0])
@@ -209,15 +209,32 @@ func (m *merger) tally(changes *Changes) {
 		summary.Partial = summary.Partial || !mod.status.Whole()
 		summary.Modules = append(summary.Modules, share)
 	}
-	summary.Branches = total.BranchResult()
+	summary.Branches, summary.CoverageAccounts = total.BranchResult(), m.accounts()
 	if len(tools) > 0 {
 		if summary.Tool = tools.Sorted()[0]; len(tools) > 1 {
 			summary.Tool = "mixed"
 		}
 	}
 	if changes != nil && summary.TotalLines != nil {
-		m.measurePatch(*changes)
+		m.measurePatch(changes)
 	}
+}
+
+func (m *merger) accounts() (accounts result.CoverageAccounts) {
+	byPlugin := map[string][]string{"kover": {}, "jacoco": {}}
+	accounts.Buckets = map[result.CoverageStatus][]string{}
+	for _, mod := range m.sortedModules() {
+		if byPlugin[mod.CoveragePlugin] = append(byPlugin[mod.CoveragePlugin], mod.name()); mod.status != "" {
+			accounts.Buckets[mod.status] = append(accounts.Buckets[mod.status], mod.name())
+		}
+		if mod.reported {
+			accounts.Contributing++
+		}
+	}
+	if m.Plan != nil {
+		accounts.WithKover, accounts.WithJaCoCo = byPlugin["kover"], byPlugin["jacoco"]
+	}
+	return accounts
 }
 
 func figures(lines result.Ratio) (covered, missed, total *int, percent *float64) {

@@ -15,8 +15,6 @@ type leftover struct {
 	report *coverageFile
 	owner  *module
 	merged bool
-	// author is the module whose task wrote the report.
-	author *module
 }
 
 // placeLeftovers counts each leftover once: those of modules' own reports first, so that a merged report can find them again.
@@ -52,12 +50,13 @@ func (m *merger) placeLeftovers(leftovers []leftover) {
 // separate gives a merged report's author its share of a file that has namesakes, since it has no other report to tell.
 // A line that a namesake's own report covers may be covered for that alone, so it counts as missed.
 func (m *merger) separate(left leftover) {
-	i := slices.IndexFunc(left.match, func(c candidate) bool { return m.moduleOf(c) == left.author })
-	if i < 0 || !left.report.holdsFor(left.author) {
+	author := left.report.author
+	i := slices.IndexFunc(left.match, func(c candidate) bool { return m.moduleOf(c) == author })
+	if i < 0 || !left.report.holdsFor(author) {
 		return
 	}
 	own := left.match[i].file
-	if left.author.files[own] != nil && !m.separated[own] {
+	if author.files[own] != nil && !m.separated[own] {
 		return
 	}
 	text := m.Workspace.Sources().Text(own)
@@ -72,7 +71,7 @@ func (m *merger) separate(left leftover) {
 			}
 		}
 	}
-	if left.author.add(own, lines); !m.separated[own] {
+	if author.add(own, lines); !m.separated[own] {
 		m.separated[own] = true
 		m.result.Warn(result.CoverageFilesJoined, "The merged report joins %s with another module's file of the same name and package, so its coverage is an estimate. Rename one of them.", own)
 	}

@@ -25,6 +25,7 @@ type leg struct {
 	cases  []junit.Case
 	status result.LegStatus
 	tests  result.Tests
+	scores []result.Score
 	// broke is Gradle's message when the task failed and no test did.
 	broke string
 }
@@ -57,7 +58,7 @@ func (m *merger) judge(l *leg) {
 			}
 		}
 	}
-	l.tests = junit.Count(l.cases)
+	l.tests, whole = junit.Count(l.cases), m.readScores(l) && whole
 	switch {
 	case l.tests.Failed > 0:
 		l.status, l.broke = result.LegFailed, ""
@@ -102,14 +103,20 @@ func (m *merger) judgeOutcomes(l *leg) result.LegStatus {
 	i := slices.IndexFunc(l.parts, func(p *part) bool {
 		return !p.ran.Outcome.Succeeded() && !p.excused && (p.ran.Outcome != shardfile.NoSource || !m.sliced(l))
 	})
+	if i < 0 && l.planned.Scores != "" && len(l.scores) == 0 && (l.tests.Total > 0 || m.Plan.ChosenBy == "") {
+		return m.notRun(l, "it succeeded but wrote no score. Check that the module has benchmarks, and that their reportFormat is json.")
+	}
 	// A shard that sees only its own slice cannot tell whether the leg as a whole ran tests.
-	if i < 0 && (l.tests.Total > 0 || l.planned.Kind == "extra" || m.Only != "" && m.sliced(l)) {
+	if i < 0 && (l.tests.Total > 0 || !l.planned.IsTestTask() || m.Only != "" && m.sliced(l)) {
 		return result.LegPassed
 	}
 	p := l.parts[max(i, 0)]
 	switch outcome := p.ran.Outcome; {
 	case outcome == shardfile.Blocked:
 		m.skip(l, result.Blocked, "blocked by "+p.ran.Detail)
+		return result.LegBlocked
+	case outcome == shardfile.Stopped:
+		m.skip(l, result.FailFast, "stopped by --on-failure fail-fast")
 		return result.LegBlocked
 	case outcome == shardfile.WrongHost:
 		return m.notRun(l, fmt.Sprintf("it needs a %s runner, and shard %s ran on %s. Set runs-on to the matrix's runner, or use --exclude-task.",
@@ -121,8 +128,8 @@ func (m *merger) judgeOutcomes(l *leg) result.LegStatus {
 	case outcome == shardfile.Disabled:
 		m.result.Warn(result.TaskDisabled, "%s is switched off in the build, so its tests do not run.", l.planned.Task)
 		return m.skip(l, result.TaskDisabled, "enabled = false")
-	case i < 0 && m.Plan.TestFilter != "":
-		return m.skip(l, result.FilteredOut, "has no test that matches --test-filter")
+	case i < 0 && m.Plan.ChosenBy != "":
+		return m.skip(l, result.FilteredOut, "has none of the chosen tests")
 	case p.ran.NoTestsDeclared:
 		return m.skip(l, result.NoTestSources, "its sources declare no test")
 	case project.MatchTask(l.planned.Task, slices.Concat(m.Plan.AllowSkipped, m.AllowSkipped)...):
@@ -146,6 +153,9 @@ func (m *merger) skip(l *leg, code result.Code, reason string) result.LegStatus 
 }
 
 func (m *merger) notRun(l *leg, why string) result.LegStatus {
+	if m.result.Has(result.LimitExceeded) {
+		return result.LegMissing
+	}
 	problem := result.Errorf(result.LegNotRun, "%s did not run: %s", l.planned.ID(), why)
 	problem.Module, problem.Task = project.Name(project.ModuleOf(l.planned.Task)), l.planned.Task
 	m.fail(problem)

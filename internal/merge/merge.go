@@ -5,14 +5,16 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
-	"github.com/kmp-test-action/kmp-test-action/internal/git"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/redact"
+	"github.com/kmp-test-action/kmp-test-action/internal/report"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
 )
 
@@ -38,9 +40,14 @@ type Request struct {
 	// FlakeRates is keyed by history.FlakeKey.
 	FlakeRates map[string]float64
 	// Changes returns the difference from the base. It is called only when there is coverage, and returns nil for no base.
-	Changes  func() *Changes
-	Baseline *history.Baseline
-	Redactor redact.Redactor
+	Changes func() *Changes
+	// AdviseOnAll asks what to test next in every file, and not only in the changed ones.
+	AdviseOnAll bool
+	// Dependents is keyed by module name. Commits counts recent commits by file, and is called only when there is something to rank.
+	Dependents map[string]int
+	Commits    func() map[string]int
+	Baseline   *history.Baseline
+	Redactor   redact.Redactor
 }
 
 // Quarantined is a test whose failure is shown, and does not fail the run.
@@ -49,10 +56,16 @@ type Quarantined struct {
 	Test, Reason string
 }
 
-// Changes is the difference between the base and the work tree.
-type Changes struct {
-	Diffs     []git.FileDiff
-	Untracked []string
+// Merged is what a merge knows beyond its result.
+type Merged struct {
+	Lessons
+	// Sources are the files of the modules that were measured whole.
+	Sources []coverage.Source
+	// Suites lists every test. It costs time, and so is only made when called.
+	Suites func() []report.Suite
+	Shards []*shardfile.Shard
+	// Folders are the shards' own, of every attempt, and Loose the reports that came without one.
+	Folders, Loose []string
 }
 
 // Lessons is what a later run can learn from this one.
@@ -77,9 +90,10 @@ type merger struct {
 	Request
 	result  *result.Result
 	modules map[string]*module
-	shards  []*shardFolder
-	junit   []*junitFile
-	reports []*coverageFile
+	// shards holds the latest attempt of each, and attempts all.
+	shards, attempts []*shardFolder
+	junit            []*junitFile
+	reports          []*coverageFile
 	// sourceDirs holds the plan's folders of production code.
 	sourceDirs map[string]sourceDir
 	// separated holds the files whose lines were taken out of a merged report's joint entry.
@@ -87,7 +101,7 @@ type merger struct {
 }
 
 // Merge adds what the reports say to a result. It applies no gate and picks no verdict.
-func Merge(request Request, into *result.Result) Lessons {
+func Merge(request Request, into *result.Result) Merged {
 	m := &merger{Request: request, result: into, modules: map[string]*module{}}
 	go m.Workspace.Sources() // git lists the sources while the reports are found
 	if m.Plan != nil {
@@ -106,13 +120,18 @@ func Merge(request Request, into *result.Result) Lessons {
 	m.judgeTests()
 	m.reportCompileFailures()
 	m.requireCause()
+	merged := Merged{Suites: sync.OnceValue(m.suites), Shards: m.timeline()}
+	merged.Folders, merged.Loose = m.inputs()
 	if m.Only == "" {
-		m.joinCoverage(<-changes)
+		changed := <-changes
+		m.joinCoverage(changed)
+		merged.Sources = m.sources(changed)
+		m.advise(merged.Sources)
 	}
-	if m.Plan == nil {
-		return Lessons{}
+	if m.Plan != nil {
+		merged.Lessons = m.lessons()
 	}
-	return m.lessons()
+	return merged
 }
 
 func (m *merger) fail(problem *result.Problem) { m.result.Errors = append(m.result.Errors, *problem) }

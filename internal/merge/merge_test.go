@@ -70,7 +70,7 @@ func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, 
 	lessons := Merge(Request{Workspace: w, Plan: plan, Results: []string{dir.Path("results")}, Changes: func() *Changes { return nil }}, r)
 	r.Plan = nil
 	r.Decide()
-	return r, lessons
+	return r, lessons.Lessons
 }
 
 func randomLegs(random *rand.Rand, modules int) (legs []ranLeg, covered map[string]bool) {

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"fmt"
 	"os"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 func (m *merger) dropUnmeasured() {
 	left, unmatched := m.Measured.LeftOut(project.KeysOf(m.modules))
 	for _, glob := range unmatched {
-		m.fail(&result.Problem{Code: result.InvalidFlagValue, Flag: "--coverage-modules", Message: fmt.Sprintf("--coverage-modules: %q matches no module with a report.", glob)})
+		m.fail(result.BadFlag("--coverage-modules", "%q matches no module with a report.", glob))
 	}
 	if m.Plan != nil {
 		for _, path := range m.Plan.Coverage.Unmeasured {

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -16,6 +17,9 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/xmlscan"
 )
 
+// MaxReportBytes is the largest report that is read.
+const MaxReportBytes = 1 << 30
+
 // source is a report to read, and what went wrong with that.
 type source struct {
 	name string
@@ -25,10 +29,15 @@ type source struct {
 
 func (s *source) read(parse func(*os.File) error) {
 	file, err := s.open()
-	if err == nil {
-		err = errors.Join(parse(file), file.Close())
+	if s.err = err; err != nil {
+		return
 	}
-	s.err = err
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > MaxReportBytes {
+		s.err = fmt.Errorf("%w: it is larger than %d GiB", xmlscan.ErrLimit, MaxReportBytes>>30)
+		return
+	}
+	s.err = parse(file)
 }
 
 type junitFile struct {
@@ -50,10 +59,13 @@ type coverageFile struct {
 	planned  *planfile.Report
 	compiled []string
 	shard    string
+	// author is the module whose task wrote it.
+	author *module
 }
 
 // parseAll reads every report on all cores, the big coverage files first.
 func (m *merger) parseAll() {
+	var cases atomic.Int64
 	inParallel(len(m.reports)+len(m.junit), func() func(int) {
 		var scanner xmlscan.Scanner
 		return func(i int) {
@@ -63,9 +75,18 @@ func (m *merger) parseAll() {
 				return
 			}
 			f := m.junit[i-len(m.reports)]
-			f.read(func(file *os.File) (err error) { f.Report, err = junit.Parse(&scanner, file); return err })
+			if cases.Load() <= junit.MaxCases {
+				f.read(func(file *os.File) (err error) { f.Report, err = junit.Parse(&scanner, file); return err })
+				cases.Add(int64(len(f.Cases)))
+			}
 		}
 	})
+	if cases.Load() > junit.MaxCases {
+		m.fail(result.Errorf(result.LimitExceeded, "The reports hold more than %d test cases. Merge them as several suites, each with a name.", junit.MaxCases))
+		for _, f := range m.junit {
+			f.Cases, f.err, f.superseded = nil, nil, true
+		}
+	}
 	for _, f := range m.junit {
 		if unreadable(f) {
 			m.unreadable(f.source, f.task)
@@ -80,11 +101,10 @@ func (m *merger) parseAll() {
 }
 
 func (m *merger) unreadable(s source, task string) {
-	code := result.ReportUnreadable
+	problem := result.Errorf(result.ReportUnreadable, "%s cannot be read: %v. Run the task that writes it again.", s.name, s.err)
 	if errors.Is(s.err, xmlscan.ErrLimit) {
-		code = result.LimitExceeded
+		problem = result.Errorf(result.LimitExceeded, "%s is %v. Have its task write less, or several reports.", s.name, s.err)
 	}
-	problem := result.Errorf(code, "%s cannot be read: %v. Run the task that writes it again.", s.name, s.err)
 	if task != "" {
 		problem.Module, problem.Task = project.Name(project.ModuleOf(task)), task
 	}

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -14,14 +13,9 @@ import (
 const namedUnknownFiles = 5
 
 // measurePatch counts the changed lines that a report knows, and names each changed source file that none does.
-func (m *merger) measurePatch(changes Changes) {
-	diffs := slices.Clone(changes.Diffs)
-	for _, file := range changes.Untracked {
-		diffs = append(diffs, git.FileDiff{New: file, Hunks: []git.Hunk{{NewStart: 1, NewCount: math.MaxInt32 - 1}}})
-	}
-	slices.SortFunc(diffs, func(a, b git.FileDiff) int { return strings.Compare(a.New, b.New) })
+func (m *merger) measurePatch(changes *Changes) {
 	patch, byModule := &result.Patch{}, map[string]*result.Ratio{}
-	for _, diff := range diffs {
+	for _, diff := range changes.all() {
 		if !annotate.IsCode(diff.New) || !slices.ContainsFunc(diff.Hunks, func(h git.Hunk) bool { return h.NewCount > 0 }) {
 			continue
 		}

@@ -1,11 +1,10 @@
 package merge
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 )
 
@@ -118,9 +117,7 @@ func (m *merger) quarantine(cases []junit.Case, task string) {
 
 func (m *merger) quarantineReason(test string) string {
 	for _, entry := range m.Quarantine {
-		// Only * is special, since test names hold brackets and slashes.
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.NewReplacer("#", ".", "$", ".").Replace(entry.Test)), `\*`, ".*")
-		if regexp.MustCompile(`^(.*\.)?` + pattern + `$`).MatchString(test) {
+		if project.TestPattern(entry.Test).MatchString(test) {
 			return entry.Reason
 		}
 	}

@@ -113,6 +113,7 @@ func (m *merger) gatherShards() {
 			continue
 		}
 		folders := attempts[shard.ID]
+		m.attempts = append(m.attempts, folders...)
 		if !m.admit(shard, folders) {
 			folders = nil
 		} else {

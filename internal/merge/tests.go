@@ -34,12 +34,14 @@ func (m *merger) judgeTests() {
 	failures := make([][]result.Failure, len(tested))
 	inParallel(len(tested), func() func(int) { return func(i int) { failures[i] = m.failuresOf(tested[i]) } })
 	for i, mod := range tested {
-		summary := result.Module{Name: mod.name(), Type: mod.Type, CoveragePlugin: mod.CoveragePlugin, Failures: failures[i]}
+		summary := result.Module{Name: mod.name(), Type: mod.Type, CoveragePlugin: mod.CoveragePlugin, Failures: failures[i],
+			TestBuildType: mod.TestBuildType, HasFlavor: len(mod.Flavors) > 0, Flavors: mod.Flavors}
 		for _, l := range mod.legs {
 			summary.Tests += l.tests.Total
 			summary.Legs = append(summary.Legs, l.summary())
 			m.count(l)
 			m.noteFlakyAndSlow(mod, l)
+			m.noteScores(l)
 		}
 		m.result.Modules = append(m.result.Modules, summary)
 		m.reportFailed(mod, summary.Failures)
@@ -69,7 +71,7 @@ func (m *merger) count(l *leg) {
 }
 
 func (m *merger) testName(id caseID) string {
-	return m.Redactor.String(strings.TrimPrefix(strings.ReplaceAll(id.class, "$", ".")+"."+id.name, "."))
+	return m.Redactor.String(junit.FullName(id.class, id.name))
 }
 
 func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
@@ -137,9 +139,8 @@ func (m *merger) requireTests() {
 	case m.CoverageOnly && len(m.reports) == 0:
 		m.fail(result.Errorf(result.CoverageDataUnavailable, "No Kover or JaCoCo report was found under %s. Run kmp-test parallel first.", m.Workspace.Dir))
 	case m.CoverageOnly:
-	case m.Plan != nil && m.Plan.TestFilter != "" && len(m.Plan.Legs) > 0:
-		m.fail(&result.Problem{Code: result.NoTestModules, Flag: "--test-filter", CausedByFilter: true,
-			Message: fmt.Sprintf("--test-filter: %q matches no test. Check its spelling, and --test-type.", m.Plan.TestFilter)})
+	case m.Plan != nil && m.Plan.ChosenBy != "" && len(m.Plan.Legs) > 0:
+		m.fail(&result.Problem{Code: result.NoTestModules, CausedByFilter: true, Message: "No test meets " + m.Plan.ChosenBy + ". Check its spelling, and --test-type."})
 	case m.Plan == nil && len(m.JUnit) == 0 && len(m.Coverage) > 0 && len(m.reports) > 0:
 		r.Warn(result.NoTestReports, "No JUnit report was found, so this result is about coverage only.")
 	case m.Plan == nil:
@@ -187,7 +188,7 @@ func (m *merger) requireCause() {
 	for _, mod := range m.sortedModules() {
 		for _, l := range mod.legs {
 			if l.status == result.LegBlocked {
-				m.notRun(l, "it needs a test task that failed at first. Run that shard again.")
+				m.notRun(l, "it waited for a test task that failed at first. Run that shard again.")
 			}
 		}
 	}

@@ -1,22 +1,18 @@
 package options
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
-
-	"github.com/tidwall/jsonc"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 // ConfigName is the config file in the build's folder.
@@ -90,22 +86,8 @@ func invalidConfig(path, format string, args ...any) error {
 
 // decodeConfig leaves into as it is when there is no such file.
 func decodeConfig(path string, into any) error {
-	raw, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrPermission) {
+	if err := store.ReadTyped(path, result.InvalidConfig, into); !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return err
-	}
-	data, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
-	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(data)))
-	decoder.DisallowUnknownFields()
-	var syntax *json.SyntaxError
-	switch err := decoder.Decode(into); {
-	case err == io.EOF:
-	case errors.As(err, &syntax):
-		return invalidConfig(path, "line %d: %v. Make it valid JSON.", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
-	case err != nil:
-		return invalidConfig(path, "%s. docs/reference.md describes the keys.", strings.TrimPrefix(err.Error(), "json: "))
-	case decoder.More():
-		return invalidConfig(path, "there is more text after the closing brace. Remove it.")
 	}
 	return nil
 }

@@ -59,10 +59,15 @@ func describe(flag *kong.Flag) Option {
 func (c Command) parser(into *Options, out io.Writer, more ...kong.Option) *kong.Kong {
 	settings := []kong.Option{kong.Name("kmp-test " + c.Name), kong.Description(c.Help), kong.Writers(out, out), kong.NoDefaultHelp(),
 		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 120})}
+	var root any = &struct{}{}
 	for _, group := range append(c.groups(into), &into.Common) {
-		settings = append(settings, kong.Embed(group))
+		if group == &into.Pack { // kong takes arguments only from its root
+			root = group
+		} else {
+			settings = append(settings, kong.Embed(group))
+		}
 	}
-	return kong.Must(&struct{}{}, append(settings, more...)...)
+	return kong.Must(root, append(settings, more...)...)
 }
 
 // Usage writes the help of a command, or of the program when name is none.

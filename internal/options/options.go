@@ -34,6 +34,12 @@ type Options struct {
 	Drawing
 	Cleaning
 	WithoutADB
+	Benchmarks
+	Stream
+	Views
+	Pack
+	Mutations
+	Updating
 	Synonyms
 	Config
 
@@ -78,15 +84,18 @@ type Probe struct {
 
 // Selection is which legs run.
 type Selection struct {
-	TestType       List   `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
-	ExcludeTask    List   `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
-	ExtraTask      List   `placeholder:"TASK" sources:"input,env" help:"More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."`
-	Scope          Word   `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
-	IgnoreChanges  Paths  `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
-	Reuse          bool   `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
-	CoverageTool   Word   `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
-	ExcludeModules List   `placeholder:"GLOB" help:"Modules whose tests and coverage are left out."`
-	TestFilter     string `placeholder:"PATTERN" sources:"input,env" help:"Run only these tests: a class, or Class#method, with or without the package, in which * is any text."`
+	TestType       List    `placeholder:"TYPE" help:"Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."`
+	ExcludeTask    List    `placeholder:"GLOB" help:"Test or coverage tasks to leave out, by path or name, such as *BrowserTest or :app:integrationTest."`
+	ExtraTask      List    `placeholder:"TASK" sources:"input,env" help:"More Gradle tasks to run as legs, by name or path, such as verifyRoborazziDebug."`
+	Scope          Word    `default:"all" placeholder:"SCOPE" help:"all, or changed for only the legs that the change since the base can affect."`
+	IgnoreChanges  Paths   `placeholder:"GLOB" help:"Files that no test reads, in place of the built-in list of documentation files."`
+	Reuse          bool    `help:"Do not run a leg whose inputs are those of an earlier green run. Needs a history."`
+	CoverageTool   Word    `default:"auto" placeholder:"TOOL" help:"Whose reports to write: auto, kover, jacoco or none."`
+	ExcludeModules List    `placeholder:"GLOB" help:"Modules whose tests and coverage are left out."`
+	TestFilter     string  `placeholder:"PATTERN" sources:"input,env" help:"Run only these tests: a class, or Class#method, with or without the package, in which * is any text."`
+	Test           string  `placeholder:"NAME" sources:"input,env" help:"Run exactly one test or class. A name that fits several is refused with the candidates."`
+	Match          Pattern `placeholder:"REGEX" sources:"input,env" help:"Run only the tests whose package.Class.method this is found in, or if it has a slash, whose file's path."`
+	Tags           List    `placeholder:"TAG" sources:"input,env" help:"Run only the tests that have any of these JUnit tags, categories or annotations."`
 }
 
 // Modules narrows a command to some modules.
@@ -117,6 +126,7 @@ type Android struct {
 type Execution struct {
 	Retries      int    `placeholder:"N" help:"Run failed tests again up to this many times. One that then passes is flaky."`
 	Rerun        bool   `sources:"input,env" help:"Execute every leg, also one that is up to date, cached or reusable."`
+	OnFailure    Word   `placeholder:"MODE" help:"continue, which is the default, or fail-fast to start no more of a shard's legs after a failure."`
 	AutoRetry    bool   `help:"Retry failed Android device tests once."`
 	ClearData    bool   `help:"Clear the app's data before a retry on a device. Implies --auto-retry."`
 	StallTimeout int    `placeholder:"SECONDS" help:"End a leg in which no test starts or ends for this long, and a boot that takes this long. By default 600."`
@@ -199,6 +209,43 @@ type DryRun struct {
 // CoverageReport is the Markdown report of missed lines.
 type CoverageReport struct {
 	OutputFile string `placeholder:"FILE" sources:"input,env" help:"Where to write the Markdown report of missed lines. Except for merge, the default is .kmp-test-runner/reports/coverage/latest.md."`
+}
+
+// Benchmarks is which benchmarks run.
+type Benchmarks struct {
+	BenchmarkConfig string `aliases:"config" placeholder:"NAME" help:"kotlinx-benchmark configuration to run. By default smoke, and for a module that lacks it, main."`
+	Platform        List   `placeholder:"PLATFORM" help:"Whose benchmarks run: jvm, js, native, android, or all, which is the default and takes android only when a device is named."`
+}
+
+// Stream is the events of a run.
+type Stream struct {
+	Events string `placeholder:"FILE" sources:"input,env" help:"Write the run's events to this file as they happen, one line of JSON each."`
+}
+
+// Views is the files that show a result.
+type Views struct {
+	Evidence    string `placeholder:"FILE" sources:"input,env" help:"Where to write the evidence pack. By default it is beside the envelope, and a merge without a plan writes none."`
+	HTML        string `name:"html" placeholder:"FILE" sources:"input,env" help:"Also write the pack's HTML report here."`
+	Badge       string `placeholder:"FILE" sources:"input,env" help:"Also write the pack's SVG coverage badge here."`
+	MergedJUnit string `name:"merged-junit" placeholder:"FILE" sources:"input,env" help:"Also write the pack's one JUnit file here."`
+}
+
+// Pack is what evidence does.
+type Pack struct {
+	PackAction Word   `arg:"" optional:"" name:"action" help:"verify, view or rerun."`
+	PackFile   string `arg:"" optional:"" name:"file" help:"The pack. By default the last run's."`
+	Seal       Word   `placeholder:"SHA256" sources:"input,env" help:"The seal that the pack must have, from the run's envelope or comment."`
+}
+
+// Mutations is what mutate tries.
+type Mutations struct {
+	Manifest     string `placeholder:"FILE" sources:"input,env" help:"JSON list of mutations. Without one, mutate proposes its own on the lines that changed since the base."`
+	MaxMutations int    `default:"20" placeholder:"N" help:"Most mutations to propose."`
+}
+
+// Updating is kmp-test-runner's word for a dry run of update.
+type Updating struct {
+	Check bool `hidden:""`
 }
 
 // Drawing is how describe prints.

@@ -17,7 +17,7 @@ import (
 func parse(t *testing.T, command, config string, env map[string]string, flags ...string) (*Options, error) {
 	dir := testkit.NewDir(t, map[string]string{ConfigName: config})
 	o, err := Parse(command, flags, env, dir.Root)
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile} {
+	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile, &o.Events, &o.Evidence, &o.HTML, &o.Badge, &o.MergedJUnit, &o.Manifest} {
 		*path = strings.TrimPrefix(*path, dir.Root)
 	}
 	o.Defaults = nil
@@ -33,16 +33,18 @@ func TestPublicNames(t *testing.T) {
 		}
 	}
 	slices.Sort(flags)
-	testkit.Equal(t, "flags", flags, strings.Fields(`all android api-levels attach attempts auto-retry base clear-data color coverage coverage-modules coverage-tool device device-cache
-		device-task dry-run exclude-coverage exclude-modules exclude-task extra-task fail-on-flaky file flavor force github-token gradle-args
-		gradle-command history ignore-changes ignore-jdk-mismatch ios isolated java-home json junit max-coverage-drop max-shards max-workers mermaid
-		min-branch-coverage min-line-coverage min-missed-lines min-patch-coverage module-filter name no-adb no-cache no-jdk-autoselect out
-		output-file plan project-root redact rerun results retries reuse runner scope shard shards simulator staged-only stall-timeout system-image
-		test-filter test-type timeout tolerance url variant verbosity`))
+	testkit.Equal(t, "flags", flags, strings.Fields(`all android api-levels attach attempts auto-retry badge base benchmark-config clear-data color coverage coverage-modules coverage-tool
+		device device-cache device-task dry-run events evidence exclude-coverage exclude-modules exclude-task extra-task fail-on-flaky file flavor
+		force github-token gradle-args gradle-command history html ignore-changes ignore-jdk-mismatch ios isolated java-home json junit manifest
+		match max-coverage-drop max-mutations max-shards max-workers merged-junit mermaid min-branch-coverage min-line-coverage min-missed-lines
+		min-patch-coverage module-filter name no-adb no-cache no-jdk-autoselect on-failure out output-file plan platform project-root redact rerun
+		results retries reuse runner scope seal shard shards simulator staged-only stall-timeout system-image tags test test-filter test-type
+		timeout tolerance url variant verbosity`))
 }
 
 func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
-	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "color": "never", "runner": "linux=x", "url": "http://localhost"}
+	values := map[string]string{"verbosity": "full", "scope": "changed", "coverage-tool": "none", "test-type": "js", "color": "never", "runner": "linux=x", "url": "http://localhost",
+		"on-failure": "fail-fast", "platform": "jvm"}
 	for _, option := range All() {
 		value, command := "7", option.Commands[0]
 		if option.Placeholder == "" {
@@ -59,13 +61,17 @@ func TestEveryOptionReachesItsFieldFromEverySource(t *testing.T) {
 			env[name] = value
 			return env
 		}
-		unset, _ := parse(t, command, "", base)
-		byFlag, err := parse(t, command, "", base, "--"+option.Flag+"="+value)
+		var words []string
+		if command == "evidence" {
+			words = []string{"verify"}
+		}
+		unset, _ := parse(t, command, "", base, words...)
+		byFlag, err := parse(t, command, "", base, append(words, "--"+option.Flag+"="+value)...)
 		if err != nil || reflect.DeepEqual(byFlag, unset) {
 			t.Errorf("--%s=%s changed nothing: %v", option.Flag, value, err)
 		}
 		for _, name := range []string{option.InputVar, option.EnvVar} {
-			got, _ := parse(t, command, "", with(name))
+			got, _ := parse(t, command, "", with(name), words...)
 			testkit.Equal(t, name, got, byFlag)
 		}
 		got, err := parse(t, command, fmt.Sprintf(`{"defaults": {%q: %q}}`, option.Flag, value), base)
@@ -161,6 +167,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"parallel", "", []string{"--format", "xml"}, result.InvalidFlagValue, "text, json"},
 		{"parallel", `{"java_home": "/opt/x"}`, nil, result.InvalidConfig, "~/.kmp-test/config.json"},
 		{"parallel", `{"skip": {"phone": ["a"]}}`, nil, result.InvalidConfig, "android, desktop, ios, macos"},
+		{"parallel", "", []string{"--match", "a("}, result.InvalidFlagValue, "missing closing )"},
+		{"evidence", "", []string{"verfy"}, result.InvalidFlagValue, "Did you mean verify?"},
 		{"run", "", nil, result.InvalidFlagValue, "--shard"},
 		{"merge", "", []string{"--min-line-coverage", "NaN"}, result.InvalidFlagValue, "0 to 100"},
 		{"merge", "", []string{"--base=--upload-pack=x"}, result.InvalidFlagValue, "--base"},
@@ -176,4 +184,35 @@ func TestBadInputNamesItsCause(t *testing.T) {
 			t.Errorf("%s %v %s: got %s", tc.command, tc.flags, tc.config, text)
 		}
 	}
+}
+
+func TestEveryWrongOptionIsReportedAtOnce(t *testing.T) {
+	o, err := parse(t, "parallel", `{"skip": {"phone": "a"}}`, map[string]string{"KMP_TEST_RETRIES": "often"},
+		"--shardz", "2", "--timeout=soon", "stray", "--scope", "some", "--events", "/e")
+	var flags []string
+	for _, problem := range result.Problems(err) {
+		flags = append(flags, problem.Flag)
+	}
+	slices.Sort(flags)
+	testkit.Equal(t, "problems, and what is still known", []any{flags, o.Events}, []any{[]string{"", "--retries", "--scope", "--shardz", "--timeout", "stray"}, "/e"})
+}
+
+func TestNoLayerUnmasksAnother(t *testing.T) {
+	o, err := parse(t, "merge", `{"defaults": {"redact": ["A"]}}`, map[string]string{InputPrefix + "REDACT": "B"}, "--redact", "C")
+	testkit.Must(t, err)
+	testkit.Equal(t, "names", o.Redact, List{"A", "B", "C"})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(`{"defaults": {"excludeTask": ["*{a,b}"], "minLineCoverage": "80%"}, /* c */ "skip": {"ios": "a"}, "quarantine": [{"test": "a"}],}`, "--gradle-args\x00-Pa='b c'\x00--api-levels=[1, 2]\x00--match\x00a.*")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, config, flags string) {
+		testkit.Dir{T: t, Root: dir}.Write(ConfigName, config)
+		o, err := Parse("parallel", strings.Split(flags, "\x00"), nil, dir)
+		for _, problem := range result.Problems(err) {
+			if problem.Code == result.IOError && o.ProjectRoot == dir {
+				t.Fatalf("bad input has no code of its own: %v", err)
+			}
+		}
+	})
 }

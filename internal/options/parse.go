@@ -46,60 +46,82 @@ func Parse(name string, flags []string, env map[string]string, dir string) (*Opt
 		flags = slices.Concat(flags[:i], []string{flags[i] + "=" + flags[i+1]}, flags[i+2:])
 	}
 	// The config's place is itself an option, so there are two passes.
-	o, err := command.parse(flags, layers{env: env})
-	if err != nil {
-		return fallback, err
+	o, flagsErr := command.parse(flags, layers{env: env})
+	if o == nil {
+		return fallback, flagsErr
 	}
 	o.absolute(dir)
-	o.JSON = o.JSON || fallback.JSON
-	sources, err := readLayers(env, o.ProjectRoot)
-	if err != nil {
-		return o, err
-	}
-	if len(sources.project.Defaults)+len(sources.user.Defaults)+len(sources.user.JavaHome) > 0 {
-		configured, err := command.parse(flags, sources)
-		if err != nil {
-			return o, err
+	sources, configErr := readLayers(env, o.ProjectRoot)
+	if sources.hasDefaults() {
+		if o, flagsErr = command.parse(flags, sources); o == nil {
+			return fallback, flagsErr
 		}
-		o = configured
 		o.absolute(dir)
 	}
 	if o.Config = sources.config(); o.Command == "info" {
 		o.Settings = sources.settings()
 	}
+	o.JSON, o.Redact = o.JSON || fallback.JSON, project.SetOf(append(o.Redact, sources.redacted()...)...).Sorted()
 	o.resolveSynonyms(env)
-	return o, o.validate()
+	return o, errors.Join(flagsErr, configErr, o.validate())
 }
 
-var namedFlag = regexp.MustCompile(`--[\w-]+`)
+var namedFlag = regexp.MustCompile(`(unknown flag|unexpected argument) ([^\s,]+)|--[\w-]+`)
 
+// parse goes on without each flag that is wrong, so that all are reported at once. It returns no options if it cannot.
 func (c Command) parse(flags []string, from layers) (*Options, error) {
-	o := &Options{Command: c.Name}
-	sources := map[string]string{}
-	resolve := kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
-		if setting, set := from.lookUp(describe(flag)); set && !flag.Hidden {
-			sources["--"+setting.Flag] = setting.Source
-			return setting.Value, nil
+	var found problems
+	for wrong := (project.Set{}); ; {
+		o, sources := &Options{Command: c.Name}, map[string]string{}
+		resolve := kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+			if setting, set := from.lookUp(describe(flag)); set && !flag.Hidden && !wrong["--"+flag.Name] {
+				sources["--"+setting.Flag] = setting.Source
+				return setting.Value, nil
+			}
+			return nil, nil //nolint:nilnil // kong's way to say "no value"
+		})
+		_, err := c.parser(o, io.Discard, kong.Resolvers(resolve)).Parse(flags)
+		if err == nil {
+			return o, found.join()
 		}
-		return nil, nil //nolint:nilnil // kong's way to say "no value"
-	})
-	_, err := c.parser(o, io.Discard, kong.Resolvers(resolve)).Parse(flags)
-	if err == nil {
-		return o, nil
+		problem := c.explain(err, sources)
+		if wrong[problem.Flag] {
+			return nil, found.join()
+		}
+		found, wrong[problem.Flag], flags = append(found, problem), true, without(flags, problem.Flag)
 	}
-	problem := &result.Problem{Code: result.InvalidFlagValue, Flag: namedFlag.FindString(err.Error()), Message: err.Error()}
-	if strings.HasPrefix(problem.Message, "unknown flag") || strings.HasPrefix(problem.Message, "unexpected argument") {
-		problem.Code = result.UnknownFlag
+}
+
+func (c Command) explain(err error, sources map[string]string) *result.Problem {
+	problem := &result.Problem{Code: result.InvalidFlagValue, Message: err.Error()}
+	if named := namedFlag.FindStringSubmatch(problem.Message); named != nil {
+		if problem.Flag = cmp.Or(named[2], named[0]); named[1] != "" {
+			problem.Code = result.UnknownFlag
+		}
 	}
 	if source := sources[problem.Flag]; source != "" {
 		problem.Message += " (from " + source + ")"
 	}
 	problem.Message = strings.TrimSuffix(problem.Message, "?") + ". See kmp-test " + c.Name + " --help."
-	return nil, problem
+	return problem
+}
+
+// without drops a flag, and what looks like its value.
+func without(flags []string, flag string) (kept []string) {
+	for i, word := range flags {
+		isValue := i > 0 && flags[i-1] == flag && !strings.HasPrefix(word, "--")
+		if word != flag && !strings.HasPrefix(word, flag+"=") && !isValue {
+			kept = append(kept, word)
+		}
+	}
+	return kept
 }
 
 func (o *Options) absolute(dir string) {
-	for _, path := range []*string{&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile, &o.CaptureDir, &o.IsolatedCacheDir} {
+	for _, path := range []*string{
+		&o.Events, &o.Evidence, &o.HTML, &o.Badge, &o.MergedJUnit, &o.PackFile, &o.Manifest,
+		&o.ProjectRoot, &o.Out, &o.History, &o.Plan, &o.ResultsDir, &o.DeviceCache, &o.File, &o.JavaHome, &o.OutputFile, &o.CaptureDir, &o.IsolatedCacheDir,
+	} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(dir, *path)
 		}
@@ -121,9 +143,7 @@ func UnusedInputs(command string, env map[string]string) []string {
 type problems []error
 
 func (p *problems) add(flag, format string, args ...any) {
-	problem := result.Errorf(result.InvalidFlagValue, flag+": "+format, args...)
-	problem.Flag = flag
-	*p = append(*p, problem)
+	*p = append(*p, result.BadFlag(flag, format, args...))
 }
 
 func (p problems) join() error { return errors.Join(p...) }

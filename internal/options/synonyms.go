@@ -19,8 +19,11 @@ type Synonyms struct {
 	IsolatedCacheDir     string `hidden:""`
 	IsolatedNoLock       bool   `hidden:""`
 	CaptureDir           string `hidden:""`
+	Benchmark            bool   `hidden:""`
+	IgnoreGradleTimeout  bool   `hidden:""`
 	ListWithoutADB       bool   `hidden:"" name:"no-adb"`
 
+	StrictTimeouts       bool `hidden:""`
 	CaptureOnFail        bool `hidden:""`
 	IncludeDependents    bool `hidden:""`
 	IncludeShared        bool `hidden:""`
@@ -35,10 +38,12 @@ func (o *Options) resolveSynonyms(env map[string]string) {
 	o.Isolated = o.Isolated || o.FreshDaemon || o.IsolatedNoLock || o.IsolatedCacheDir != ""
 	o.Force = o.Force || o.IsolatedNoLock
 	o.Out = cmp.Or(o.Out, o.CaptureDir)
-	o.PlanOnly = o.PlanOnly || o.ListOnly
+	o.PlanOnly = o.PlanOnly || o.ListOnly || o.Check
 	switch {
 	case o.SkipTests:
 		o.Command = "coverage"
+	case o.Benchmark:
+		o.Command = "benchmark"
 	case o.Command == "changed":
 		o.Scope = "changed"
 	case o.Command == "android":
@@ -54,8 +59,9 @@ func (o *Options) resolveSynonyms(env map[string]string) {
 	if o.NoConfigurationCache {
 		o.GradleArgs = slices.Insert(o.GradleArgs, 0, "--no-configuration-cache")
 	}
-	if o.IsolatedCacheDir != "" {
-		o.GradleArgs = slices.Insert(o.GradleArgs, 0, "--project-cache-dir="+o.IsolatedCacheDir)
+	if o.IgnoreGradleTimeout {
+		const week = 7 * 24 * 60 * 60
+		o.Timeout, o.StallTimeout = 0, week
 	}
 	o.ExcludeModules = append(o.ExcludeModules, names(env["PARENT_ONLY_MODULES"])...)
 	o.SkipByType = map[string][]string{}
@@ -77,6 +83,7 @@ func (o *Options) noteMeaningless(env map[string]string) {
 		given     bool
 		name, why string
 	}{
+		{o.StrictTimeouts, "--strict-timeouts", "a timeout always exits with 3"},
 		{o.CaptureOnFail, "--capture-on-fail", "a failure on a device is always captured"},
 		{o.IncludeDependents, "--include-dependents", "dependents always run"},
 		{o.IncludeShared, "--include-shared", "included builds are always tested"},

@@ -72,6 +72,15 @@ func readLayers(env map[string]string, dir string) (layers, error) {
 	return layers{env: env, project: project, user: user}, errors.Join(projectErr, userErr)
 }
 
+func (l layers) hasDefaults() bool {
+	return len(l.project.Defaults)+len(l.user.Defaults)+len(l.user.JavaHome) > 0
+}
+
+// redacted adds up every layer, since a stronger one must not unmask what a weaker one names.
+func (l layers) redacted() []string {
+	return names(strings.Join([]string{l.env[InputPrefix+"REDACT"], l.env["KMP_TEST_REDACT"], string(l.project.Defaults["redact"]), string(l.user.Defaults["redact"])}, " "))
+}
+
 // Setting is an option's value, and where it was set.
 type Setting struct{ Flag, Value, Source string }
 

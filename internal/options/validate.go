@@ -43,6 +43,18 @@ func (o *Options) validate() error {
 	if len(o.APILevels) > 0 && o.Device != "" {
 		found.add("--device", "it names an attached device, and --api-levels asks for emulators. Give one of them.")
 	}
+	if o.OnFailure != "" {
+		found.oneOf("--on-failure", string(o.OnFailure), "continue", "fail-fast")
+	}
+	for i, platform := range o.Platform {
+		o.Platform[i] = found.oneOf("--platform", platform, "all", "jvm", "js", "native", "android")
+	}
+	if o.Command == "evidence" {
+		found.oneOf("evidence", string(o.PackAction), "verify", "view", "rerun")
+	}
+	if o.Command == "mutate" && o.MaxMutations < 1 {
+		found.add("--max-mutations", "%d is less than 1.", o.MaxMutations)
+	}
 	if o.Command == "screenshot" {
 		o.validateScreen(&found)
 	}

@@ -2,6 +2,7 @@ package options
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,25 @@ func (l *List) UnmarshalText(text []byte) error {
 }
 
 func names(text string) []string { return split(text, unicode.IsSpace) }
+
+// Pattern is a regular expression in Go's syntax.
+type Pattern string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Pattern) UnmarshalText(text []byte) error {
+	*p = Pattern(text)
+	_, err := regexp.Compile(string(text))
+	return err
+}
+
+// Compiled is nil when it is not set.
+func (p Pattern) Compiled() *regexp.Regexp {
+	if p == "" {
+		return nil
+	}
+	compiled, _ := regexp.Compile(string(p)) // a wrong one has been refused
+	return compiled
+}
 
 // Levels is Android API levels, listed like names.
 type Levels []int

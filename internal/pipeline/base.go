@@ -103,6 +103,14 @@ func (p *Pipeline) mapToHead(ctx context.Context) {
 	}
 }
 
+// commit is "" outside git.
+func (p *Pipeline) commit(ctx context.Context) string {
+	if p.workspace.Git == nil {
+		return ""
+	}
+	return p.workspace.Git.Commit(ctx, "HEAD")
+}
+
 // onDefaultBranch reports whether this run's figures are the ones that others are compared with.
 func (p *Pipeline) onDefaultBranch(ctx context.Context) bool {
 	repo := p.workspace.Git

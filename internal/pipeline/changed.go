@@ -14,6 +14,9 @@ import (
 
 // change returns what differs from the base, or nil when everything is to run.
 func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
+	if p.trial != nil && p.trial.Named == nil {
+		return &plan.Change{Files: p.trial.Files}, nil
+	}
 	if !p.OnlyChanged {
 		return nil, nil //nolint:nilnil // nil is "everything"
 	}
@@ -61,14 +64,8 @@ func (p *Pipeline) changedFiles(ctx context.Context, base string) ([]string, err
 func (p *Pipeline) explainChange(change plan.Change, made *planfile.Plan) *result.Changed {
 	detected, selected, dependent := project.Set{}, project.Set{}, project.Set{}
 	for _, file := range change.Files {
-		var holder *planfile.Module
-		for i, module := range made.Modules {
-			if project.Within(file, module.Dir) && (holder == nil || len(module.Dir) > len(holder.Dir)) {
-				holder = &made.Modules[i]
-			}
-		}
-		if holder != nil {
-			detected[project.Name(holder.Path)] = true
+		if holder := made.ModuleHolding(file); holder != "" {
+			detected[project.Name(holder)] = true
 		}
 	}
 	for _, leg := range made.Legs {

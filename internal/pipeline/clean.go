@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/evidence"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -13,7 +14,7 @@ import (
 
 // clean deletes by name, so that a history or anything else that a user keeps in the state folder stays.
 func (p *Pipeline) clean() error {
-	names := []string{lastRunDirName, resultsDirName, forcedDirName, planfile.Name, envelope.FileName, gradle.ModelLogName}
+	names := []string{lastRunDirName, resultsDirName, forcedDirName, planfile.Name, envelope.FileName, evidence.FileName, gradle.ModelLogName}
 	if p.CleanAll {
 		names = append(names, gradle.CacheDirName, reportsDirName, SnapshotsDirName)
 	}

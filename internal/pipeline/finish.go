@@ -35,6 +35,7 @@ func Outputs() []Output {
 		{"line-coverage", "Percent of lines covered. Empty when unknown or partial."},
 		{"patch-coverage", "Percent of changed lines covered. Empty when unknown, or when no coverable line changed."},
 		{"envelope-path", "The file that holds the full JSON envelope."},
+		{"evidence-path", "The evidence pack. Empty when none was written."},
 	}
 }
 
@@ -42,19 +43,31 @@ func (p *Pipeline) publisher() publish.Publisher {
 	return publish.Publisher{Action: p.action, Context: p.workflow, Token: p.Token, Name: p.Name}
 }
 
-// Finish picks the verdict and hands the result to every sink. A sink that fails adds a warning, and nothing more.
-func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
+// decide picks the verdict.
+func (p *Pipeline) decide(ctx context.Context, started time.Time) {
 	r := p.Result
-	if ctx.Err() != nil && !slices.ContainsFunc(r.Errors, func(e result.Problem) bool { return e.Code == result.RunCancelled }) {
+	if ctx.Err() != nil && !r.Has(result.RunCancelled) {
 		r.Fail(context.Cause(ctx))
 	}
-	r.Warnings = append(r.Warnings, p.history.Warnings...)
 	for _, problems := range [][]result.Problem{r.Errors, r.Warnings} {
 		for i := range problems {
 			problems[i].Message = p.redactor.String(problems[i].Message)
 		}
 	}
 	r.Decide()
+	r.DurationMS = p.Now().Sub(started).Milliseconds()
+}
+
+// Finish picks the verdict and hands the result to every sink. A sink that fails adds a warning, and nothing more.
+func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
+	r := p.Result
+	r.Warnings = append(r.Warnings, p.history.Warnings...)
+	p.decide(ctx, started)
+	// A run that never started leaves the pack of the one that holds the lock, or that it was to repeat.
+	if p.final && !r.Has(result.LockHeld) && (r.Subcommand != "evidence" || p.merged.Suites != nil) {
+		p.noteOrigin(ctx)
+		p.writeViews()
+	}
 	if p.workflow != nil {
 		p.show(ctx)
 	}
@@ -71,23 +84,26 @@ func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
 	}
 }
 
+func (p *Pipeline) noteOrigin(ctx context.Context) {
+	workflow := p.workflow
+	if workflow == nil {
+		return
+	}
+	p.Result.Origin = &result.Origin{
+		Repository: workflow.Repository, Job: workflow.Job, RunID: workflow.RunID, Attempt: workflow.Attempt,
+		Commit: cmp.Or(p.commit(ctx), workflow.SHA), HeadSHA: workflow.HeadSHA(),
+	}
+	if pull := workflow.Event.PullRequest; pull != nil {
+		p.Result.Origin.PullRequest = pull.Number
+	}
+}
+
 func (p *Pipeline) show(ctx context.Context) {
-	r, workflow := p.Result, p.workflow
-	if p.final && p.workspace != nil {
-		r.Origin = &result.Origin{
-			Repository: workflow.Repository, Job: workflow.Job, RunID: workflow.RunID, Attempt: workflow.Attempt, Commit: workflow.SHA, HeadSHA: workflow.HeadSHA(),
-		}
-		if pull := workflow.Event.PullRequest; pull != nil {
-			r.Origin.PullRequest = pull.Number
-		}
-		if p.workspace.Git != nil {
-			r.Origin.Commit = cmp.Or(p.workspace.Git.Commit(ctx, "HEAD"), workflow.SHA)
-		}
-		// A cancelled step has seconds left, and a newer run is usually the cause.
-		if ctx.Err() == nil {
-			p.mapToHead(ctx)
-			r.Warnings = append(r.Warnings, p.publisher().Post(ctx, r, workflow.Workflow)...)
-		}
+	r := p.Result
+	// A cancelled step has seconds left, and a newer run is usually the cause.
+	if r.Origin != nil && ctx.Err() == nil {
+		p.mapToHead(ctx)
+		r.Warnings = append(r.Warnings, p.publisher().Post(ctx, r, p.workflow.Workflow)...)
 	}
 	if r.Subcommand != "run" && !p.inspects() {
 		if err := p.publisher().Summarise(r); err != nil {
@@ -98,19 +114,23 @@ func (p *Pipeline) show(ctx context.Context) {
 
 // inspects reports whether the command runs no test, and so leaves the last run's envelope and the job summary alone.
 func (p *Pipeline) inspects() bool {
-	return slices.Contains([]string{"describe", "doctor", "info", "init", "clean"}, p.Result.Subcommand)
+	return !p.final && slices.Contains([]string{"describe", "doctor", "info", "init", "clean", "update", "evidence"}, p.Result.Subcommand)
+}
+
+// makeOutDir makes the folder of the envelope and the pack.
+func (p *Pipeline) makeOutDir() error {
+	if p.envelopeDir == "" {
+		return p.workspace.MakeStateDir()
+	}
+	return store.MakeDir(p.envelopeDir)
 }
 
 func (p *Pipeline) writeEnvelope() error {
 	if p.workspace == nil || p.inspects() || p.Result.Subcommand == "publish" || p.Result.Subcommand == "screenshot" {
 		return nil
 	}
-	err := store.MakeDir(cmp.Or(p.envelopeDir, p.workspace.StatePath()))
-	if p.envelopeDir == "" {
-		p.envelopeDir, err = p.workspace.StatePath(), p.workspace.MakeStateDir()
-	}
-	p.Result.EnvelopePath = filepath.Join(p.envelopeDir, envelope.FileName)
-	return cmp.Or(err, store.Write(p.Result.EnvelopePath, envelope.Encode(p.Result, envelope.Full)))
+	p.Result.EnvelopePath = filepath.Join(cmp.Or(p.envelopeDir, p.workspace.StatePath()), envelope.FileName)
+	return cmp.Or(p.makeOutDir(), store.Write(p.Result.EnvelopePath, envelope.Encode(p.Result, envelope.Full)))
 }
 
 func (p *Pipeline) setOutputs() error {
@@ -125,6 +145,9 @@ func (p *Pipeline) setOutputs() error {
 	if p.final || r.Subcommand == "run" {
 		p.outputs["tests-total"], p.outputs["tests-failed"] = strconv.Itoa(r.Tests.Total), strconv.Itoa(r.Tests.Failed)
 		p.outputs["line-coverage"], p.outputs["patch-coverage"] = "", ""
+	}
+	if r.Evidence != nil && p.final {
+		p.outputs["evidence-path"] = r.Evidence.File
 	}
 	if r.Coverage.TotalLines != nil && !r.Coverage.Partial {
 		p.outputs["line-coverage"] = percent(r.Coverage.Lines())

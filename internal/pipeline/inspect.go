@@ -68,7 +68,7 @@ func (p *Pipeline) info(ctx context.Context) *result.Info {
 		AndroidSDK: found(machine.SDKRoot()), Chrome: found(machine.Chrome()),
 		Config: presence(p.Provenance.ConfigPath), UserConfig: presence(p.Provenance.UserConfigPath), Settings: []result.Setting{},
 	}
-	if !p.NoADB {
+	if p.Result.GradleConfig = p.build.Config(); !p.NoADB {
 		info.ADB = machine.ADB(ctx)
 	}
 	for _, setting := range p.Provenance.Settings {
@@ -82,7 +82,7 @@ func (p *Pipeline) info(ctx context.Context) *result.Info {
 func (p *Pipeline) testedLegs(model *project.Model) (legs []project.Leg) {
 	for _, module := range model.Modules {
 		for _, leg := range module.Legs {
-			if written, generated := p.workspace.HasSources(module, module.TestSources(leg)); written || generated || len(leg.Compilations) == 0 {
+			if p.workspace.MayHaveTests(module, leg) {
 				legs = append(legs, leg)
 			}
 		}

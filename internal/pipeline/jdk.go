@@ -19,7 +19,7 @@ type JDKChoice struct {
 func (p *Pipeline) chooseJDK() error {
 	if home := p.JDK.Home; home != "" {
 		if _, err := os.Stat(filepath.Join(home, "bin")); err != nil {
-			return &result.Problem{Code: result.InvalidFlagValue, Flag: "--java-home", Message: "--java-home: " + home + " holds no JDK. Name the folder that has bin/java."}
+			return result.BadFlag("--java-home", "%s holds no JDK. Name the folder that has bin/java.", home)
 		}
 		p.useJDK(home)
 		p.build.Args = append([]string{"-Dorg.gradle.java.home=" + home}, p.build.Args...)

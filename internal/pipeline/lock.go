@@ -42,6 +42,12 @@ func (p *Pipeline) lockProject() error {
 	return nil
 }
 
+func (p *Pipeline) unlock() {
+	if p.lock != nil {
+		_ = p.lock.Close() // the lock ends with the process anyway
+	}
+}
+
 // readyToLaunch comes before each launch of Gradle.
 func (p *Pipeline) readyToLaunch() error {
 	if p.jdkProblem != nil {

@@ -41,10 +41,17 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 		reportFile = cmp.Or(reportFile, p.workspace.StatePath(reportsDirName, "coverage", "latest.md"))
 	}
 	var baseErr error
-	lessons := merge.Merge(merge.Request{
+	p.made, p.merged = made, merge.Merge(merge.Request{
 		Workspace: p.workspace, Plan: made, Results: results, JUnit: p.JUnit, Coverage: p.Coverage,
 		CoverageOnly: r.Subcommand == "coverage", Measured: p.Selection.Measured, ListMissed: reportFile != "",
-		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(), FlakeRates: p.history.Timings().FlakeRates(), Baseline: baseline, Redactor: p.redactor,
+		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(r), FlakeRates: p.history.Timings().FlakeRates(), Baseline: baseline, Redactor: p.redactor,
+		AdviseOnAll: p.AdviseOnAll || reportFile != "" || p.Views.HTML+p.evidencePath() != "", Dependents: p.dependents(made),
+		Commits: func() map[string]int {
+			if p.workspace.Git == nil {
+				return nil
+			}
+			return p.workspace.Git.RecentCommits(ctx)
+		},
 		Changes: func() (changes *merge.Changes) {
 			changes, baseErr = p.changedLines(ctx, needBase)
 			return changes
@@ -64,7 +71,10 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 	if baseline != nil {
 		before = baseline.Lines
 	}
-	gate.Apply(r, p.Gates, before)
+	// A few tests, or benchmarks, say nothing of coverage.
+	if made == nil || !made.Benchmarks && (made.ChosenBy == "" || r.Coverage.TotalLines != nil) {
+		gate.Apply(r, p.Gates, before)
+	}
 	p.writeCoverageReport(reportFile)
 	if p.FailOnFlaky && r.Tests.Flaky > 0 {
 		r.Fail(result.Errorf(result.FlakyTests, "%s passed only on a retry, and --fail-on-flaky is set.", result.Count(r.Tests.Flaky, "test")))
@@ -73,14 +83,33 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 	if p.history.Dir == "" || ctx.Err() != nil || made != nil && made.Filtered {
 		return
 	}
-	onDefault := p.onDefaultBranch(ctx)
-	p.history.SaveTimings(lessons.Timings)
-	p.history.SaveResults(lessons.Results, onDefault)
-	if r.Decide(); onDefault && r.ExitCode <= 1 {
-		p.history.SaveBaseline(r)
+	p.remember(ctx, made != nil && made.Reuse)
+}
+
+// dependents comes from a cached model where there is no plan. Checking that model's key would slow a merge down.
+func (p *Pipeline) dependents(made *planfile.Plan) map[string]int {
+	if made != nil {
+		return made.Dependents
 	}
-	part := map[bool]string{true: history.SharedDir, false: history.BranchDir}[onDefault]
-	p.outputs[HistorySavedOutput] = strconv.FormatBool(p.history.Wrote(part))
+	return p.build.LastModel().Dependents()
+}
+
+// remember leaves what later runs can use. A branch's own results are worth a cache entry only when they can be reused.
+func (p *Pipeline) remember(ctx context.Context, reuses bool) {
+	r, onDefault := p.Result, p.onDefaultBranch(ctx)
+	p.history.SaveTimings(p.merged.Timings)
+	p.history.SaveResults(p.merged.Results, onDefault)
+	switch r.Decide(); {
+	case !onDefault || r.ExitCode > 1:
+	case r.Benchmark != nil:
+		p.history.SaveScores(r.Benchmark.Scores)
+	default:
+		p.history.SaveBaseline(r)
+		if r.Tests.Total > 0 && (p.made == nil || !p.made.Partial) {
+			p.history.SaveTrend(r, p.commit(ctx), p.Now())
+		}
+	}
+	p.outputs[HistorySavedOutput] = strconv.FormatBool(onDefault && p.history.Wrote(history.SharedDir) || reuses && p.history.Wrote(history.BranchDir))
 }
 
 func (p *Pipeline) writeCoverageReport(path string) {
@@ -95,11 +124,11 @@ func (p *Pipeline) writeCoverageReport(path string) {
 }
 
 // quarantine returns the entries that still hold, and warns of the others.
-func (p *Pipeline) quarantine() []merge.Quarantined {
+func (p *Pipeline) quarantine(into *result.Result) []merge.Quarantined {
 	var entries []merge.Quarantined
 	for _, entry := range p.Quarantine {
 		if entry.Expires < p.Now().UTC().Format(time.DateOnly) {
-			p.Result.Warn(result.QuarantineExpired, "The quarantine of %s ended on %s, so its failures count again. Remove the entry, or extend it.", entry.Test, entry.Expires)
+			into.Warn(result.QuarantineExpired, "The quarantine of %s ended on %s, so its failures count again. Remove the entry, or extend it.", entry.Test, entry.Expires)
 		} else {
 			entries = append(entries, merge.Quarantined{Test: entry.Test, Reason: entry.Reason})
 		}

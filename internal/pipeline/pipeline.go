@@ -12,13 +12,18 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/mutate"
 	"github.com/kmp-test-action/kmp-test-action/internal/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/redact"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/render"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
@@ -30,12 +35,12 @@ type Settings struct {
 	Token                           string
 	Redact                          []string
 
-	GradleCommand, GradleArgs   []string
-	Timeout                     time.Duration
-	MaxWorkers                  int
-	JDK                         JDKChoice
-	FreshModel, Isolated, Force bool
-	DeviceCache                 string
+	GradleCommand, GradleArgs    []string
+	Timeout                      time.Duration
+	MaxWorkers                   int
+	JDK                          JDKChoice
+	FreshModel, Isolated, Force  bool
+	DeviceCache, ProjectCacheDir string
 
 	// Selection holds the user's part of what to plan. The pipeline adds the rest.
 	Selection               plan.Request
@@ -50,6 +55,13 @@ type Settings struct {
 	Quarantine               []Quarantined
 	OutputFile               string
 
+	Views Views
+	// AdviseOnAll asks what to test next in every file. EventsFile is written by the caller.
+	AdviseOnAll bool
+	EventsFile  string
+
+	Pack                     Pack
+	Mutations                Mutations
 	Screen                   Screen
 	Provenance               Provenance
 	Mermaid, CleanAll, NoADB bool
@@ -65,6 +77,9 @@ type World struct {
 	Host     project.Host
 	Now      func() time.Time
 	Progress *render.Progress
+	// Hear gets the events of the run, all but the verdict.
+	Hear    func(events.Event)
+	Updater release.Updater
 	// Commands gets the workflow commands.
 	Commands io.Writer
 }
@@ -87,6 +102,11 @@ type Pipeline struct {
 	jdkProblem error
 	base       *resolvedBase
 	outputs    map[string]string
+	// made and merged are what the result was made from.
+	made   *planfile.Plan
+	merged merge.Merged
+	// trial is set in a run that mutate started.
+	trial *mutate.Trial
 	// envelopeDir is where the full envelope goes.
 	envelopeDir string
 	// final is set by the commands whose result is a whole run's, and so is published.
@@ -109,6 +129,19 @@ func (p *Pipeline) Do(ctx context.Context) error {
 	if p.workflow, err = p.action.Context(); err != nil {
 		return err
 	}
+	defer func() {
+		if p.lock != nil {
+			p.build.StopOwnDaemons()
+		}
+		p.unlock()
+	}()
+	if err := p.open(ctx); err != nil {
+		return err
+	}
+	return p.dispatch(ctx)
+}
+
+func (p *Pipeline) open(ctx context.Context) (err error) {
 	// A cancelled run still lists the sources, to report what it has.
 	if p.workspace, err = workspace.Open(context.WithoutCancel(ctx), p.ProjectRoot, p.Env); err != nil {
 		return err
@@ -117,21 +150,18 @@ func (p *Pipeline) Do(ctx context.Context) error {
 		p.workspace.Git.Server, p.workspace.Git.Token = p.workflow.ServerURL, p.Token
 	}
 	if p.Force { // before any path in the state folder is settled
-		if err := p.lockProject(); err != nil {
-			return err
-		}
+		err = p.lockProject()
 	}
 	p.build = p.newBuild()
-	defer func() {
-		if p.lock != nil {
-			p.build.StopOwnDaemons()
-			_ = p.lock.Close() // the lock ends with the process anyway
-		}
-	}()
-	return p.dispatch(ctx)
+	return err
 }
 
-func (p *Pipeline) dispatch(ctx context.Context) error {
+func (p *Pipeline) emit(event events.Event) {
+	p.Progress.Hear(event)
+	p.Hear(event)
+}
+
+func (p *Pipeline) dispatch(ctx context.Context) (err error) {
 	switch p.Result.Subcommand {
 	case "merge", "coverage":
 		return p.mergeResults(ctx)
@@ -141,6 +171,9 @@ func (p *Pipeline) dispatch(ctx context.Context) error {
 		return p.publisher().Relay(ctx, cmp.Or(p.Results, p.workspace.StatePath()), p.Result)
 	case "clean":
 		return p.clean()
+	case "update":
+		p.Result.Update, err = p.Updater.Update(ctx, p.DryRun)
+		return err
 	}
 	p.jdkProblem = p.chooseJDK()
 	switch p.Result.Subcommand {
@@ -155,6 +188,10 @@ func (p *Pipeline) dispatch(ctx context.Context) error {
 	case "info":
 		p.Result.Info = p.info(ctx)
 		return nil
+	case "evidence":
+		return p.evidence(ctx)
+	case "mutate":
+		return p.mutate(ctx)
 	case "init":
 		return p.writeWorkflows(ctx)
 	default:
@@ -170,6 +207,14 @@ func (p *Pipeline) newBuild() gradle.Build {
 	}
 	if p.Selection.WantsDevices() {
 		build.Args = append(build.Args, "-Dkmp.test.devices=true")
+	}
+	if p.Selection.Benchmarks != nil {
+		// One at a time, or they would measure each other. kotlinx-benchmark names a temporary file while it configures.
+		build.Args = append(build.Args, "-Dkmp.test.benchmarks=true", "--no-configuration-cache")
+		p.MaxWorkers = cmp.Or(p.MaxWorkers, 1)
+	}
+	if p.ProjectCacheDir != "" {
+		build.Args = append(build.Args, "--project-cache-dir="+p.ProjectCacheDir)
 	}
 	if p.MaxWorkers > 0 {
 		build.Args = append(build.Args, fmt.Sprint("--max-workers=", p.MaxWorkers))

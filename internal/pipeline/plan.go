@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
+	"github.com/kmp-test-action/kmp-test-action/internal/evidence"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/plan"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -50,6 +53,8 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 			made.Legs, made.Shards, made.Errors = nil, nil, result.Problems(err)
 		}
 		made.Seal()
+		p.made = made
+		p.emit(events.Event{Kind: events.Plan, Shards: made.Summary().Shards})
 	}()
 	request := p.Selection
 	request.Workspace, request.Local, request.History = p.workspace, local, p.history
@@ -57,20 +62,21 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	if request.Execution.Rerun || p.workflow != nil && (p.workflow.OnDefaultBranch() || p.workflow.EventName == "merge_group") {
 		request.Reuse = false
 	}
-	if err = p.build.Check(); err != nil {
-		return made, nil, false, err
+	request.Gated = local && p.Gates.Any() && request.Benchmarks == nil && request.Tests.String() == ""
+	// A base that cannot be found is reported with whatever else is wrong.
+	var baseErr error
+	if request.Change, baseErr = p.change(ctx); baseErr == nil && local && !p.DryRun && (p.Base != "" || p.Gates.NeedBase()) {
+		_, baseErr = p.findBase(ctx, true)
 	}
-	if request.Change, err = p.change(ctx); err != nil {
-		return made, nil, false, err
+	if err = p.build.Check(); err != nil {
+		return made, nil, false, errors.Join(err, baseErr)
 	}
 	var warning *result.Problem
 	withClasspaths := request.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
 	if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
-		return made, nil, false, err
+		return made, nil, false, errors.Join(err, baseErr)
 	}
-	if p.workspace.Git != nil {
-		request.Commit = p.workspace.Git.Commit(ctx, "HEAD")
-	}
+	request.Commit = p.commit(ctx)
 	request.Settings, request.OwnPaths = store.Hash(p.Result.Version, p.build.Surroundings()), p.ownPaths()
 	if request.Ignore == nil {
 		request.Ignore = impact.DefaultIgnore()
@@ -82,13 +88,16 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	if warning != nil {
 		made.Warnings = append(made.Warnings, *warning)
 	}
-	return made, request.Model, cached, err
+	return made, request.Model, cached, errors.Join(err, baseErr)
 }
 
 // ownPaths lists this command's outputs within the repository, which are no change and no input.
 func (p *Pipeline) ownPaths() []string {
 	var paths []string
-	for _, path := range []string{p.History, p.OutputFile, filepath.Join(p.Out, planfile.Name), filepath.Join(p.Out, "envelope.json")} {
+	for _, path := range []string{
+		p.History, p.OutputFile, p.EventsFile, p.Views.Evidence, p.Views.HTML, p.Views.Badge, p.Views.JUnit,
+		filepath.Join(p.Out, planfile.Name), filepath.Join(p.Out, envelope.FileName), filepath.Join(p.Out, evidence.FileName),
+	} {
 		if own := p.workspace.Rel(path); filepath.IsAbs(path) && own != "" && project.Within(own, "") {
 			paths = append(paths, own)
 		}
@@ -110,6 +119,7 @@ func (p *Pipeline) model(ctx context.Context, withClasspaths bool) (model *proje
 	if model, warning, err = p.build.Probe(ctx, withClasspaths); err != nil || warning != nil {
 		return model, false, warning, err
 	}
-	p.outputs[ModelSavedOutput] = strconv.FormatBool(p.build.SaveModel(model) == nil) // an unsaved model costs speed only
+	saved := p.build.SaveModel(model) == nil // an unsaved model costs speed only
+	p.outputs[ModelSavedOutput] = strconv.FormatBool(saved && p.workflow != nil && p.workflow.OnDefaultBranch())
 	return model, false, nil, nil
 }

@@ -3,15 +3,20 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/run"
+	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
@@ -38,34 +43,60 @@ func (p *Pipeline) runShard(ctx context.Context) error {
 		for _, other := range made.Shards {
 			ids = append(ids, other.ID)
 		}
-		problem := result.Errorf(result.InvalidFlagValue, "--shard: the plan has no shard %q. Its shards are: %s.", p.Shard, cmp.Or(strings.Join(ids, ", "), "none"))
-		problem.Flag = "--shard"
-		return problem
+		return result.BadFlag("--shard", "the plan has no shard %q. Its shards are: %s.", p.Shard, cmp.Or(strings.Join(ids, ", "), "none"))
 	}
+	p.emit(events.Event{Kind: events.Plan, Shards: slices.DeleteFunc(made.Summary().Shards, func(other result.PlanShard) bool { return other.ID != shard.ID })})
 	limited, cancel := p.withTimeout(ctx)
 	defer cancel()
-	outcome, err := p.execute(limited, made, shard, cmp.Or(p.Out, p.workspace.StatePath(resultsDirName)))
+	outcome, folders, err := p.execute(limited, made, shard, cmp.Or(p.Out, p.workspace.StatePath(resultsDirName)), false)
 	if err != nil {
 		return err
 	}
 	p.envelopeDir = outcome.Dir
-	merge.Merge(merge.Request{
-		Workspace: p.workspace, Plan: made, Results: []string{outcome.Dir}, Only: shard.ID,
-		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(), Redactor: p.redactor,
-	}, p.Result)
+	p.judgeShard(made, shard, folders, p.Result)
 	p.Result.Plan = nil
 	return nil
 }
 
-func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *planfile.Shard, out string) (run.Outcome, error) {
+func (p *Pipeline) judgeShard(made *planfile.Plan, shard *planfile.Shard, folders []string, into *result.Result) {
+	merge.Merge(merge.Request{
+		Workspace: p.workspace, Plan: made, Results: folders, Only: shard.ID, AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(into), Redactor: p.redactor,
+	}, into)
+}
+
+// failed is false when a shard's failures have all passed on a retry, or are quarantined.
+func (p *Pipeline) failed(made *planfile.Plan, shard *planfile.Shard, folders []string) bool {
+	var r result.Result
+	p.judgeShard(made, shard, folders, &r)
+	return slices.ContainsFunc(r.Errors, func(problem result.Problem) bool { return problem.Code != result.LegNotRun })
+}
+
+// execute runs a shard, and returns its folders. With stopped, it only records that no leg was started.
+func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *planfile.Shard, out string, stopped bool) (run.Outcome, []string, error) {
 	if err := p.readyToLaunch(); err != nil {
-		return run.Outcome{}, err
+		return run.Outcome{}, nil, err
 	}
 	defer p.Progress.Begin(strings.TrimSuffix("Running "+result.Count(len(shard.Tasks), "leg")+" on "+shard.Device, " on "), len(shard.Tasks))()
-	return run.Shard(ctx, run.Request{
+	request := run.Request{
 		Build: p.build, Plan: made, Shard: shard, Execution: p.Selection.Execution.Or(made.Execution), DeviceCache: p.DeviceCache,
-		Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Progress: p.Progress,
-	})
+		Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Emit: p.emit, Stopped: stopped,
+	}
+	// If this run is killed, the last one's verdict must not be taken for its own.
+	first, last := filepath.Join(out, shardfile.FolderName(shard.ID, request.Attempt)+"-stopped"), cmp.Or(p.Out, p.workspace.StatePath())
+	for _, stale := range []string{first, filepath.Join(last, envelope.FileName)} {
+		_ = os.RemoveAll(stale) // where this fails, so does writing the shard's folder
+	}
+	outcome, err := run.Shard(ctx, request)
+	if err != nil || stopped || !outcome.Stopped || p.failed(made, shard, []string{outcome.Dir}) {
+		return outcome, []string{outcome.Dir}, err
+	}
+	// The failure that stopped it does not count after all. The first folder stays, as an earlier attempt.
+	if err := os.Rename(outcome.Dir, first); err != nil {
+		return outcome, nil, err
+	}
+	request.Execution.OnFailure = "continue"
+	outcome, err = run.Shard(ctx, request)
+	return outcome, []string{outcome.Dir, first}, err
 }
 
 // parallel is the whole pipeline with one shard, and one more for each Android device.
@@ -78,23 +109,31 @@ func (p *Pipeline) parallel(ctx context.Context) error {
 		p.FreshModel = true // no launch would confirm this model
 		return p.parallel(ctx)
 	}
+	defer func() { p.addRunnerBlocks(p.made) }()
+	if benchmarks := p.Selection.Benchmarks; benchmarks != nil {
+		p.Result.Benchmark = &result.Benchmark{Config: benchmarks.Name(), Platforms: []string{}, Scores: []result.Score{}}
+	}
 	if err != nil || p.DryRun {
 		p.showPlan(made)
 		return err
 	}
-	var folders []string
+	var all []string
+	stopped := false
 	for i := range made.Shards {
-		outcome, err := p.execute(limited, made, &made.Shards[i], cmp.Or(p.Out, p.workspace.StatePath(lastRunDirName)))
+		shard := &made.Shards[i]
+		outcome, folders, err := p.execute(limited, made, shard, cmp.Or(p.Out, p.workspace.StatePath(lastRunDirName)), stopped)
 		if err != nil {
 			return err
 		}
-		if cached && outcome.Launched && limited.Err() == nil && !confirms(outcome.Modules, model) {
+		stopped = stopped || made.Execution.FailFast() && p.failed(made, shard, folders)
+		// A launch that stopped early has not described every module.
+		if cached && outcome.Launched && limited.Err() == nil && (!stopped || len(outcome.Modules) == 0) && !confirms(outcome.Modules, model) {
 			p.FreshModel = true
 			return p.parallel(ctx)
 		}
-		folders = append(folders, outcome.Dir)
+		all = append(all, folders...)
 	}
-	p.conclude(ctx, made, folders)
+	p.conclude(ctx, made, all)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ const defaultAPILevel = 34
 
 // WantsDevices reports whether Android device legs were asked for.
 func (r Request) WantsDevices() bool {
-	return len(r.APILevels)+len(r.DeviceTasks) > 0 || r.Execution.Serial != "" || slices.Contains(r.Types, "androidInstrumented")
+	return len(r.APILevels)+len(r.DeviceTasks) > 0 || r.Execution.Serial != "" || slices.Contains(r.Types, "androidInstrumented") ||
+		r.Benchmarks != nil && slices.Contains(r.Benchmarks.Platforms, "android")
 }
 
 // devicesFor returns what a leg runs on, once for each time that it runs.
@@ -41,6 +43,7 @@ func (p *planner) devicesFor(leg project.Leg) []string {
 // chooseVariants marks the Android legs of the chosen variant, for each module and kind of leg.
 func (p *planner) chooseVariants() error {
 	p.variants = project.Set{}
+	var problems []error
 	variants, flavors := project.Set{}, project.Set{}
 	variantExists, flavorExists := p.Variant == "auto" || p.Variant == "all", p.Flavor == ""
 	for _, module := range p.Model.Modules {
@@ -56,18 +59,16 @@ func (p *planner) chooseVariants() error {
 			variantExists, flavorExists = variantExists || isVariant(leg, p.Variant), flavorExists || hasFlavor(leg, p.Flavor)
 		}
 		for _, kind := range project.KeysOf(byKind) {
-			if err := p.chooseAmong(module.Path, byKind[kind]); err != nil {
-				return err
-			}
+			problems = append(problems, p.chooseAmong(module.Path, byKind[kind]))
 		}
 	}
 	if !variantExists {
-		return invalidFlag("--variant", "no test task has the variant or build type %q. There is: %s.", p.Variant, listOrNone(variants))
+		problems = append(problems, result.BadFlag("--variant", "no test task has the variant or build type %q. There is: %s.", p.Variant, listOrNone(variants)))
 	}
 	if !flavorExists {
-		return &result.Problem{Code: result.FlavorUnused, Flag: "--flavor", Message: fmt.Sprintf("--flavor: no module has the flavor %q. There is: %s.", p.Flavor, listOrNone(flavors))}
+		problems = append(problems, &result.Problem{Code: result.FlavorUnused, Flag: "--flavor", Message: fmt.Sprintf("--flavor: no module has the flavor %q. There is: %s.", p.Flavor, listOrNone(flavors))})
 	}
-	return nil
+	return errors.Join(problems...)
 }
 
 func listOrNone(names project.Set) string { return cmp.Or(strings.Join(names.Sorted(), ", "), "none") }
@@ -103,7 +104,7 @@ func (p *planner) chooseAmong(module string, legs []project.Leg) error {
 			candidates[leg.Variant] = true
 		}
 		if byFlavor && len(candidates) > 1 {
-			return invalidFlag("--flavor", "%q fits several variants of %s: %s. Name one with --variant, or take all with --variant all.", p.Flavor, module, listOrNone(candidates))
+			return result.BadFlag("--flavor", "%q fits several variants of %s: %s. Name one with --variant, or take all with --variant all.", p.Flavor, module, listOrNone(candidates))
 		}
 		narrow(func(leg project.Leg) bool { return leg.Variant == candidates.Sorted()[0] })
 	}

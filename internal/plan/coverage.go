@@ -13,9 +13,6 @@ import (
 // planCoverage decides where each module's coverage comes from, and which shard writes which report.
 func (p *planner) planCoverage() {
 	coverage := &p.plan.Coverage
-	if slices.ContainsFunc(p.suite, planfile.Leg.OnJVM) {
-		coverage.Reports = p.chooseReports()
-	}
 	closures, running := map[string]project.Set{}, project.Set{}
 	for _, shard := range p.plan.Shards {
 		for _, task := range shard.Tasks {
@@ -90,7 +87,7 @@ func (p *planner) expect(module string, feeders []planfile.Leg, inputs []string,
 		expected.Fingerprint = store.Hash(prints, p.prints.Of(inputs...))
 	}
 	if len(expected.Feeders) > 0 {
-		if !p.carryData(idle) || p.TestFilter != "" {
+		if !p.carryData(idle) || p.plan.ChosenBy != "" {
 			expected.Expect = result.PartialData
 		}
 		return expected

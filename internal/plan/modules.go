@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -32,23 +33,26 @@ func (p *planner) chooseModules() error {
 	exclude(p.Measured.Except)
 	measured := project.ModuleChoice{Only: p.Measured.Only, Except: slices.Concat(p.Measured.Except, p.ExcludeModules)}
 	var unmatched []string
-	if chosen.unmeasured, unmatched = measured.LeftOut(paths); len(unmatched) > 0 {
-		return invalidFlag("--coverage-modules", "%q matches no module.%s", unmatched[0], suggestModule(unmatched[0], paths))
+	chosen.unmeasured, unmatched = measured.LeftOut(paths)
+	var problems []error
+	for _, glob := range unmatched {
+		problems = append(problems, result.BadFlag("--coverage-modules", "%q matches no module.%s", glob, suggestModule(glob, paths)))
 	}
 	var err error
 	chosen.filtered, err = FilterModules(p.Model, p.ModuleFilter)
-	p.plan.Coverage.Unmeasured = chosen.unmeasured.Sorted()
-	p.plan.TestFilter, p.plan.Filtered = p.TestFilter, p.TestFilter != "" || len(chosen.filtered) > 0
-	return err
+	p.plan.Coverage.Unmeasured, p.plan.ChosenBy = chosen.unmeasured.Sorted(), p.Tests.String()
+	p.plan.Filtered = p.plan.ChosenBy != "" || len(chosen.filtered) > 0
+	return errors.Join(append(problems, err)...)
 }
 
 // FilterModules returns the modules that --module-filter leaves out.
 func FilterModules(model *project.Model, globs []string) (project.Set, error) {
 	left, unmatched := project.ModuleChoice{Only: globs}.LeftOut(model.Paths())
-	if len(unmatched) > 0 {
-		return nil, noneLeft("%q matches no module.%s kmp-test describe lists them.", unmatched[0], suggestModule(unmatched[0], model.Paths()))
+	var problems []error
+	for _, glob := range unmatched {
+		problems = append(problems, noneLeft("%q matches no module.%s kmp-test describe lists them.", glob, suggestModule(glob, model.Paths())))
 	}
-	return left, nil
+	return left, errors.Join(problems...)
 }
 
 func (p *planner) checkModuleFilter() error {

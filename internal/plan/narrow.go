@@ -46,7 +46,7 @@ func (p *planner) buildLogicText() string {
 
 // fingerprint is done whenever there is a history, since a later run may want this one's results.
 func (p *planner) fingerprint() {
-	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.TestFilter != "" {
+	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.plan.ChosenBy != "" {
 		return
 	}
 	leaveOut := slices.Clone(p.OwnPaths)
@@ -58,7 +58,7 @@ func (p *planner) fingerprint() {
 	p.prints = p.impact.Fingerprints(digests, store.Hash(p.Settings, p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool))
 	for i, leg := range p.suite {
 		// Nothing is known of an attached device, or of what an extra task reads.
-		if inputs := p.prints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.Kind != "extra" {
+		if inputs := p.prints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.IsTestTask() && p.Benchmarks == nil {
 			p.suite[i].Fingerprint = store.Hash(inputs, p.label(p.hostFor(leg)), leg.Device, p.Execution.SystemImage, p.Execution.Simulators)
 		}
 	}
@@ -79,7 +79,11 @@ func (p *planner) narrow() []planfile.Leg {
 			p.skip(leg.Task, result.FilteredOut, "is not in --module-filter")
 			continue
 		}
-		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && (!inGraph || leg.Kind == "extra") {
+		if p.unchosen[leg.Task] {
+			p.skip(leg.Task, result.FilteredOut, "has none of the chosen tests")
+			continue
+		}
+		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && (!inGraph || !leg.IsTestTask()) {
 			leg.Why = "what it reads is not known"
 		} else if p.affected != nil {
 			leg.Why = p.affected.Why(leg.Task)

@@ -3,12 +3,14 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
+	"github.com/kmp-test-action/kmp-test-action/internal/outline"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -29,8 +31,12 @@ type Request struct {
 	ModuleFilter, ExcludeModules []string
 	// SkipByType holds the modules whose legs of a test type are left out.
 	SkipByType map[string][]string
-	TestFilter string
-	Measured   project.ModuleChoice
+	Tests      TestChoice
+	// Benchmarks is nil when tests are to run.
+	Benchmarks *BenchmarkChoice
+	// Gated is set when a coverage gate needs the plan to have reports.
+	Gated    bool
+	Measured project.ModuleChoice
 	// ExtraTasks are the names that the model was asked to add as legs.
 	ExtraTasks []string
 	// Variant is auto, all, a build type or a whole variant.
@@ -78,20 +84,23 @@ type planner struct {
 	results  []history.Results
 	variants project.Set
 	modules  moduleChoices
+	// unchosen holds the legs that have none of the chosen tests.
+	unchosen project.Set
+
 	sizes    map[string]int64
+	outlines map[string]outline.File
+	values   map[string][]string
 }
 
 // Make plans a run. It returns the plan also with an error, with what was known by then.
 func Make(request Request) (*planfile.Plan, error) {
-	p := &planner{Request: request, sizes: map[string]int64{}, plan: &planfile.Plan{
+	p := &planner{Request: request, sizes: map[string]int64{}, outlines: map[string]outline.File{}, unchosen: project.Set{}, plan: &planfile.Plan{
 		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
+		Benchmarks: request.Benchmarks != nil, Reuse: request.Reuse, Dependents: request.Model.Dependents(),
 	}}
 	p.impact = impact.New(p.Model, p.Ignore, p.read)
 	p.describeModules()
-	if err := cmp.Or(p.chooseModules(), p.chooseVariants()); err != nil {
-		return p.plan, err
-	}
-	if err := p.selectSuite(); err != nil {
+	if err := p.preflight(); err != nil {
 		return p.plan, err
 	}
 	p.findAffected()
@@ -105,6 +114,27 @@ func Make(request Request) (*planfile.Plan, error) {
 	return p.plan, nil
 }
 
+// preflight selects the suite, and reports everything that is wrong with the request at once.
+func (p *planner) preflight() error {
+	wrongNames := errors.Join(p.chooseModules(), p.chooseVariants(), p.chooseBenchmarks())
+	p.selectSuite()
+	if slices.ContainsFunc(p.suite, planfile.Leg.OnJVM) {
+		p.plan.Coverage.Reports = p.chooseReports()
+	}
+	// An empty suite is no news after a name that matches nothing.
+	if err := errors.Join(wrongNames, p.checkHost(), p.checkExtraTasks()); err != nil || len(p.suite) == 0 {
+		return errors.Join(cmp.Or(err, p.checkSuite()), p.checkGates())
+	}
+	return errors.Join(cmp.Or(p.checkModuleFilter(), p.chooseTests()), p.checkGates())
+}
+
+func (p *planner) checkGates() error {
+	if !p.Gated || len(p.plan.Coverage.Reports) > 0 || len(p.suite) == 0 {
+		return nil
+	}
+	return result.Errorf(result.CoverageDataUnavailable, "A coverage gate is set, and no leg has a coverage report. Apply the Kover or JaCoCo plugin, and check --coverage-tool.")
+}
+
 func (p *planner) read(file string) string {
 	text, _ := os.ReadFile(p.Workspace.Abs(file)) // a deleted file has no text
 	return string(text)
@@ -113,6 +143,7 @@ func (p *planner) read(file string) string {
 func (p *planner) describeModules() {
 	for _, module := range p.Model.Modules {
 		described := planfile.Module{Path: module.Path, Dir: module.Dir, Type: module.Type}
+		described.TestBuildType, described.Flavors = module.Android()
 		if len(module.CoverageReports) > 0 {
 			described.CoveragePlugin = module.CoverageReports[len(module.CoverageReports)-1].Tool
 		}

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -10,18 +10,20 @@ import (
 )
 
 // selectSuite decides of every leg of the model whether a full run would execute it, and records why not.
-func (p *planner) selectSuite() error {
-	filtered := false
+func (p *planner) selectSuite() {
 	for _, module := range p.Model.Modules {
 		var untested []string
 		for _, leg := range module.Legs {
 			p.plan.Seen = append(p.plan.Seen, leg.Task)
 			planned := planfile.Leg{Leg: leg, Sources: module.TestSources(leg), Why: "everything runs"}
-			written, generated := p.Workspace.HasSources(module, planned.Sources)
-			if len(leg.Compilations) > 0 && !written && !generated {
+			if p.Benchmarks != nil && leg.Scores == "" {
+				continue
+			}
+			if !p.Workspace.MayHaveTests(module, leg) {
 				untested = append(untested, leg.Task)
 				continue
 			}
+			written, generated := p.Workspace.HasSources(module, planned.Sources)
 			planned.MayBeEmpty = generated && !written
 			code, reason := p.leaveOut(module, leg)
 			if code == "" {
@@ -31,7 +33,6 @@ func (p *planner) selectSuite() error {
 				continue
 			}
 			p.skip(leg.Task, code, reason)
-			filtered = filtered || code == result.Excluded || code == result.OtherTestType && len(p.Types) > 0
 			if code == result.TaskDisabled {
 				p.warn(code, "%s is switched off in the build, so its tests do not run.", leg.Task)
 			}
@@ -43,17 +44,21 @@ func (p *planner) selectSuite() error {
 			p.warn(result.ExcludeUnused, "--exclude-task %q matches no test or coverage task. Check its spelling.", glob)
 		}
 	}
-	p.checkScreenshotTests()
-	p.pointToDeviceTests()
-	if err := cmp.Or(p.checkHost(), p.checkExtraTasks()); err != nil {
-		return err
+	if p.Benchmarks == nil {
+		p.checkScreenshotTests()
+		p.pointToDeviceTests()
 	}
-	if len(p.suite) == 0 {
-		problem := result.Errorf(result.NoTestModules, "No test task is left to run. The skipped list gives the reason for each; --test-type chooses other kinds.")
-		problem.CausedByFilter = filtered
-		return problem
+}
+
+func (p *planner) checkSuite() error {
+	problem := result.Errorf(result.NoTestModules, "No test task is left to run. The skipped list gives the reason for each; --test-type chooses other kinds.")
+	if p.Benchmarks != nil {
+		problem.Message = "No benchmark task is left to run. It takes kotlinx-benchmark, or androidx.benchmark and --platform android. The skipped list gives the reason for each."
 	}
-	return p.checkModuleFilter()
+	problem.CausedByFilter = slices.ContainsFunc(p.plan.Skipped, func(skip result.Skip) bool {
+		return skip.Code == result.Excluded || skip.Code == result.FilteredOut || skip.Code == result.OtherTestType && (len(p.Types) > 0 || p.Benchmarks != nil)
+	})
+	return problem
 }
 
 // pointToDeviceTests warns of the modules that have tests, none of which runs without a device.
@@ -108,7 +113,13 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 		return result.NeedsDevice, "needs --api-levels or --device"
 	case leg.OnAndroidDevice() && len(p.DeviceTasks) > 0 && !project.MatchTask(leg.Task, p.DeviceTasks...), leg.Kind == "android_managed" && len(p.DeviceTasks) == 0:
 		return result.NeedsDevice, "is not named in --device-task"
-	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all") && !leg.OnAndroidDevice() && leg.Kind != "extra":
+	case p.Benchmarks != nil && !p.Benchmarks.onPlatform(leg):
+		return result.OtherTestType, "needs --platform " + leg.Target
+	case leg.Kind == "benchmark" && leg.Config != p.Benchmarks.configOf(module):
+		return result.OtherVariant, "needs --benchmark-config " + leg.Config
+	case leg.Kind == "benchmark" && p.Tests.String() != "":
+		return result.FilteredOut, "kotlinx-benchmark takes no filter"
+	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all") && !leg.OnAndroidDevice() && leg.IsTestTask():
 		return result.OtherTestType, "needs --test-type " + leg.Type()
 	case p.Local && !leg.RunsOn(p.Model.Host):
 		return result.OtherHost, "needs " + string(leg.Host())
@@ -129,20 +140,21 @@ func hasArmTwin(module project.Module, leg project.Leg) bool {
 
 // checkHost refuses a kind of leg that was asked for by name and cannot run here, before Gradle downloads a toolchain for it.
 func (p *planner) checkHost() error {
+	var problems []error
 	for _, wanted := range p.Types {
 		if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.Type() == wanted }) {
 			continue
 		}
 		for _, module := range p.Model.Modules {
-			for _, leg := range module.Legs {
-				if p.Local && leg.Type() == wanted && !leg.RunsOn(p.Model.Host) && !runsHere(module, wanted, p.Model.Host) {
-					return result.Errorf(result.PlatformUnsupported,
-						"--test-type %s needs a %s host, and this is %s. Run it there, or use the sharded workflow.", wanted, leg.Host(), p.Model.Host)
-				}
+			i := slices.IndexFunc(module.Legs, func(leg project.Leg) bool { return leg.Type() == wanted })
+			if p.Local && i >= 0 && !runsHere(module, wanted, p.Model.Host) {
+				problems = append(problems, result.Errorf(result.PlatformUnsupported,
+					"--test-type %s needs a %s host, and this is %s. Run it there, or use the sharded workflow.", wanted, module.Legs[i].Host(), p.Model.Host))
+				break
 			}
 		}
 	}
-	return nil
+	return errors.Join(problems...)
 }
 
 func runsHere(module project.Module, legType string, host project.Host) bool {
@@ -150,18 +162,13 @@ func runsHere(module project.Module, legType string, host project.Host) bool {
 }
 
 func (p *planner) checkExtraTasks() error {
+	var problems []error
 	for _, name := range p.ExtraTasks {
 		if !slices.ContainsFunc(p.plan.Seen, func(task string) bool { return project.MatchTask(task, name) }) {
-			return invalidFlag("--extra-task", "no module has a task %q. Give its exact name or path.", name)
+			problems = append(problems, result.BadFlag("--extra-task", "no module has a task %q. Give its exact name or path.", name))
 		}
 	}
-	return nil
-}
-
-func invalidFlag(flag, format string, args ...any) *result.Problem {
-	problem := result.Errorf(result.InvalidFlagValue, flag+": "+format, args...)
-	problem.Flag = flag
-	return problem
+	return errors.Join(problems...)
 }
 
 // checkScreenshotTests warns of screenshot tests that pass without comparing anything.

@@ -44,8 +44,15 @@ type Plan struct {
 	// Partial is set when legs were left out as unaffected.
 	Partial bool `json:"partial,omitempty"`
 	// Filtered is set when a filter of modules or tests makes this less than a full run.
-	Filtered   bool   `json:"filtered,omitempty"`
+	Filtered bool `json:"filtered,omitempty"`
+	// ChosenBy names the options that narrow the legs to some of their tests: by each leg's Tests, or else by TestFilter.
+	ChosenBy   string `json:"chosen_by,omitempty"`
 	TestFilter string `json:"test_filter,omitempty"`
+	// Benchmarks is set when the legs are benchmarks, and Reuse when earlier results may stand in for legs.
+	Benchmarks bool `json:"benchmarks,omitempty"`
+	Reuse      bool `json:"reuse,omitempty"`
+	// Dependents counts the modules that need each, by name.
+	Dependents map[string]int `json:"dependents,omitempty"`
 	// Graph holds what the shards' tasks need.
 	Graph    project.Graph `json:"graph"`
 	Coverage Coverage      `json:"coverage"`
@@ -61,10 +68,12 @@ type Plan struct {
 
 // Module is a Gradle project.
 type Module struct {
-	Path           string `json:"path"`
-	Dir            string `json:"dir"`
-	Type           string `json:"type"`
-	CoveragePlugin string `json:"coverage_plugin,omitempty"`
+	Path           string   `json:"path"`
+	Dir            string   `json:"dir"`
+	Type           string   `json:"type"`
+	CoveragePlugin string   `json:"coverage_plugin,omitempty"`
+	TestBuildType  string   `json:"test_build_type,omitempty"`
+	Flavors        []string `json:"flavors,omitempty"`
 	// MainSources are the folders of its production code for the JVM, and OtherSources those of its other production code.
 	MainSources  []string `json:"main_sources,omitempty"`
 	OtherSources []string `json:"other_sources,omitempty"`
@@ -76,12 +85,20 @@ type Leg struct {
 	// Device is what an Android leg runs on: api-N for an emulator, Attached or Managed.
 	Device  string   `json:"device,omitempty"`
 	Sources []string `json:"sources,omitempty"`
+	// Tests are those that were chosen. With none, all run.
+	Tests []Test `json:"tests,omitempty"`
 	// MayBeEmpty is set when all its sources are generated, so that only running it can tell whether it has tests.
 	MayBeEmpty  bool   `json:"may_be_empty,omitempty"`
 	Why         string `json:"why"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Reused is the earlier green result that stands in for running it.
 	Reused *result.Tests `json:"reused,omitempty"`
+}
+
+// Test is a method of a class, by the JVM's name for that, or with no method, the whole class.
+type Test struct {
+	Class  string `json:"class"`
+	Method string `json:"method,omitempty"`
 }
 
 // The devices that are no emulator of ours.
@@ -105,6 +122,8 @@ func (l Leg) ID() string { return LegID(l.Task, l.Device) }
 type Execution struct {
 	Retries int  `json:"retries,omitempty"`
 	Rerun   bool `json:"rerun,omitempty"`
+	// OnFailure is continue, fail-fast, or "" for the first.
+	OnFailure string `json:"on_failure,omitempty"`
 	// RetryOnDevices gives Android device legs at least one retry, and ClearData clears the app's data before each.
 	RetryOnDevices bool `json:"retry_on_devices,omitempty"`
 	ClearData      bool `json:"clear_data,omitempty"`
@@ -116,6 +135,9 @@ type Execution struct {
 	Attach      []string `json:"attach,omitempty"`
 }
 
+// FailFast reports whether no leg starts after a failure.
+func (e Execution) FailFast() bool { return e.OnFailure == "fail-fast" }
+
 // Or fills what is not set from other.
 func (e Execution) Or(other Execution) Execution {
 	list := func(own, others []string) []string {
@@ -125,7 +147,8 @@ func (e Execution) Or(other Execution) Execution {
 		return others
 	}
 	return Execution{
-		Rerun: e.Rerun || other.Rerun, Retries: cmp.Or(e.Retries, other.Retries), RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices, ClearData: e.ClearData || other.ClearData,
+		OnFailure: cmp.Or(e.OnFailure, other.OnFailure),
+		Rerun:     e.Rerun || other.Rerun, Retries: cmp.Or(e.Retries, other.Retries), RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices, ClearData: e.ClearData || other.ClearData,
 		StallSeconds: cmp.Or(e.StallSeconds, other.StallSeconds), Serial: cmp.Or(e.Serial, other.Serial), SystemImage: cmp.Or(e.SystemImage, other.SystemImage),
 		Simulators: list(e.Simulators, other.Simulators), Attach: list(e.Attach, other.Attach),
 	}
@@ -226,6 +249,17 @@ func (p *Plan) Shard(id string) *Shard {
 		return &p.Shards[i]
 	}
 	return nil
+}
+
+// ModuleHolding returns the path of the innermost module whose folder holds a file, or "".
+func (p *Plan) ModuleHolding(file string) string {
+	path, depth := "", -1
+	for _, module := range p.Modules {
+		if project.Within(file, module.Dir) && len(module.Dir) > depth {
+			path, depth = module.Path, len(module.Dir)
+		}
+	}
+	return path
 }
 
 // Matrix is the plan as a workflow's strategy.matrix.

@@ -15,3 +15,6 @@ func ownGroup(cmd *exec.Cmd) (kill func()) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // fails when the group is gone already
 }
+
+// Only Windows puts a shell between a script and its arguments.
+func throughShell(*exec.Cmd) {}

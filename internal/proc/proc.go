@@ -3,12 +3,14 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +41,11 @@ func (e Env) With(more Env) Env {
 	return env
 }
 
+// CacheDir is the folder for what this tool keeps outside any project.
+func (e Env) CacheDir() string {
+	return filepath.Join(cmp.Or(e["XDG_CACHE_HOME"], filepath.Join(cmp.Or(e["HOME"], e["USERPROFILE"]), ".cache")), "kmp-test")
+}
+
 // List returns NAME=value entries.
 func (e Env) List() []string {
 	entries := make([]string, 0, len(e))
@@ -65,6 +72,7 @@ func (c Command) prepare(ctx context.Context) *exec.Cmd {
 	}
 	// Also bounds the wait for a helper that outlives the program and keeps its output open.
 	cmd.WaitDelay = grace
+	throughShell(cmd)
 	return cmd
 }
 
@@ -84,6 +92,9 @@ func (c Command) Run(ctx context.Context, output io.Writer) (int, error) {
 	}
 	return cmd.ProcessState.ExitCode(), err
 }
+
+// Detach starts the command, and does not wait for it.
+func (c Command) Detach() error { return c.prepare(context.Background()).Start() }
 
 // Output runs the command and returns its standard output. An error carries its standard error.
 func (c Command) Output(ctx context.Context) ([]byte, error) {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,12 @@ func (m *Model) Paths() []string {
 		paths[i] = module.Path
 	}
 	return paths
+}
+
+// TestPattern matches a test's name, with or without its package. Only * is special, since test names hold brackets and slashes.
+func TestPattern(glob string) *regexp.Regexp {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(strings.NewReplacer("#", ".", "$", ".").Replace(glob), ""))
+	return regexp.MustCompile(`^(.*\.)?` + strings.ReplaceAll(quoted, `\*`, ".*") + `$`)
 }
 
 // Suggest returns a sentence, with a space before it, when a known word is close.

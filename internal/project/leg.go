@@ -10,7 +10,7 @@ import (
 // Leg is one test task.
 type Leg struct {
 	Task string `json:"task"`
-	// Kind is jvm, android_unit, android_device, android_managed, js, wasm, native, extra or other.
+	// Kind is jvm, android_unit, android_device, android_managed, js, wasm, native, extra, benchmark or other.
 	Kind        string `json:"kind"`
 	Target      string `json:"target,omitempty"`
 	KonanTarget string `json:"konan_target,omitempty"`
@@ -29,6 +29,9 @@ type Leg struct {
 	IgnoreFailures bool   `json:"ignore_failures,omitempty"`
 	// Reports is the folder of its JUnit XML.
 	Reports string `json:"reports"`
+	// Scores is the folder of a benchmark's results, and Config the name of its kotlinx-benchmark configuration.
+	Scores string `json:"scores,omitempty"`
+	Config string `json:"config,omitempty"`
 	// CoverageData lists the files in which a coverage agent records what the leg executed.
 	CoverageData []string `json:"coverage_data,omitempty"`
 	// Compilations names the compilations that hold its tests, and is empty when they are not known.
@@ -89,6 +92,9 @@ func (l Leg) RunsOn(host Host) bool { return l.Host() == AnyHost || l.Host() == 
 
 // OnJVM reports whether the leg's tests run in a JVM on the host.
 func (l Leg) OnJVM() bool { return l.Kind == "jvm" || l.Kind == "android_unit" }
+
+// IsTestTask is false for the tasks that take no test filter, and need write no JUnit XML.
+func (l Leg) IsTestTask() bool { return l.Kind != "extra" && l.Kind != "benchmark" }
 
 // OnAndroidDevice reports whether the leg runs on a connected device, or one that Gradle manages.
 func (l Leg) OnAndroidDevice() bool { return l.Kind == "android_device" || l.Kind == "android_managed" }

@@ -127,6 +127,32 @@ func (m Module) TestSources(leg Leg) []string {
 	return slices.Compact(dirs)
 }
 
+// Android returns a module's tested build type and its flavors.
+func (m Module) Android() (testBuildType string, flavors []string) {
+	for _, leg := range m.Legs {
+		if flavors = append(flavors, leg.Flavors...); leg.TestedByDefault {
+			testBuildType = leg.BuildType
+		}
+	}
+	return testBuildType, SetOf(flavors...).Sorted()
+}
+
+// Dependents counts, for each module's name, the modules that need it, directly or not.
+func (m *Model) Dependents() map[string]int {
+	graph, counts := Graph{}, map[string]int{}
+	for _, module := range m.Modules {
+		// A project without sources, such as a root that merges coverage, cannot break.
+		if len(module.Compilations) > 0 {
+			graph[module.Path] = Task{Needs: module.DependsOn}
+		}
+	}
+	graph = graph.Dependents()
+	for path := range graph {
+		counts[Name(path)] = len(graph.Closure(path)) - 1
+	}
+	return counts
+}
+
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	if dir == "" {
@@ -145,6 +171,7 @@ func (m *Module) MapPaths(convert func(string) string) {
 	m.Dir, m.BuildDir, m.BuildFile = convert(m.Dir), convert(m.BuildDir), convert(m.BuildFile)
 	for i := range m.Legs {
 		m.Legs[i].Reports, m.Legs[i].TempDir = convert(m.Legs[i].Reports), convert(m.Legs[i].TempDir)
+		m.Legs[i].Scores = convert(m.Legs[i].Scores)
 		all(m.Legs[i].CoverageData)
 	}
 	for i := range m.CoverageReports {

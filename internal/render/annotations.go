@@ -28,7 +28,7 @@ type record struct {
 	ThrownAt *result.Lines `json:"thrown_at,omitempty"`
 }
 
-// Annotations lists what has a line in the head commit: compiler errors, failed tests, then uncovered changed lines.
+// Annotations lists what has a line in the head commit: compiler errors, failed tests, surviving mutations, then uncovered changed lines.
 func Annotations(r *result.Result) []annotate.Annotation {
 	var all []annotate.Annotation
 	for _, problem := range r.Errors {
@@ -46,6 +46,12 @@ func Annotations(r *result.Result) []annotate.Annotation {
 	}
 	for _, f := range failuresOf(r) {
 		all = append(all, failureAnnotation(f))
+	}
+	for _, mutant := range mutantsOf(r) {
+		if mutant.Verdict == result.Survived {
+			message := fmt.Sprintf("No test fails when %q becomes %q.", mutant.Find, mutant.Replace)
+			all = append(all, annotation(annotate.LevelFailure, "A mutation survived", message, record{Kind: "mutation_survived", Lines: mutant.AtHead()}))
+		}
 	}
 	if patch := r.Coverage.Patch; patch != nil {
 		for _, place := range patch.Uncovered {

@@ -16,6 +16,13 @@ func (t *terminal) inspection(r *result.Result) bool {
 		t.WriteString(r.Describe.Mermaid)
 	case r.Describe != nil:
 		t.description(r.Describe)
+	case r.Update != nil:
+		t.line("This is %s, and the latest release is %s.%s", r.Update.Current, oneLine(r.Update.Latest), map[string]string{"installed": " It is now installed."}[r.Update.Action])
+	case r.Subcommand == "evidence" && r.Evidence != nil && r.Tasks.Total == 0:
+		t.line("%s is whole: %s, sealed as %s.", oneLine(r.Evidence.File), count(r.Evidence.Members, "member"), r.Evidence.Seal)
+		if r.Evidence.Report != "" {
+			t.line("Report: %s", oneLine(r.Evidence.Report))
+		}
 	case r.Info != nil:
 		t.info(r.Info)
 	case r.Clean != nil && len(r.Clean.Targets) == 0:

@@ -85,6 +85,9 @@ func (d *document) write() string {
 	d.listFailures()
 	d.problems("❌", slices.DeleteFunc(notable(d.r.Errors), func(p result.Problem) bool { return !missedGate(p) }), "missed gate")
 	d.flaky()
+	d.mutants()
+	d.scores()
+	d.risk()
 	d.attachments()
 	d.problems("⚠️", d.r.Warnings, "warning")
 	for i, t := range tables() {
@@ -121,7 +124,7 @@ func (d *document) verdict() {
 		d.add("%s", strings.Join(lines, "  \n"))
 	}
 	for _, group := range groupSkips(d.r.Skipped) {
-		if group.code == result.Blocked && len(d.blocks) < openFailures {
+		if (group.code == result.Blocked || group.code == result.FailFast) && len(d.blocks) < openFailures {
 			d.add("⏸️ Not run, %s: %s", prose(group.reason, d.textBytes), some(group.names, 5, code))
 		}
 	}
@@ -220,6 +223,10 @@ func (d *document) footer() {
 		d.add("Left out for space: %s. The run's result artifact has everything, in `envelope.json`.", some(left, 12, func(text string) string { return text }))
 	}
 	if links := d.page.Links; links.Run != "" {
-		d.add("<sub>kmp-test · %.7s · [full report](%s)</sub>", links.Head, links.Run)
+		pack := ""
+		if d.r.Evidence != nil {
+			pack = fmt.Sprintf(" · [evidence pack](%s#artifacts), sealed as %s", links.Run, code(d.r.Evidence.Seal))
+		}
+		d.add("<sub>kmp-test · %.7s · [full report](%s)%s</sub>", links.Head, links.Run, pack)
 	}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 )
@@ -57,30 +59,40 @@ func (p *Progress) Begin(phase string, legs int) (end func()) {
 	return func() { close(stop); <-stopped }
 }
 
-// Started notes that a leg's tests are running.
-func (p *Progress) Started(task string) {
-	p.update(func() { p.running = append(p.running, task) })
+// Hear notes that a leg's tests are running, or writes its line.
+func (p *Progress) Hear(event events.Event) {
+	switch {
+	case event.Kind == events.LegStarted:
+		p.update(func() { p.running = append(p.running, event.Task) })
+	case event.Kind == events.LegEnded && event.DurationMS != nil:
+		p.update(func() {
+			p.done, p.running = min(p.total, p.done+1), slices.DeleteFunc(p.running, func(other string) bool { return other == event.Task })
+			fmt.Fprintln(p.out, p.legLine(event))
+		})
+	}
 }
 
-// Finished writes a leg's line.
-func (p *Progress) Finished(task string, outcome shardfile.Outcome, tests result.Tests, took time.Duration) {
-	verdict, detail := p.style.paint(green, "ok     "), count(tests.Total, "test")
+// Say writes a line between phases.
+func (p *Progress) Say(text string) { fmt.Fprintln(p.out, inert(oneLine(text))) }
+
+func (p *Progress) legLine(event events.Event) string {
+	verdict, outcome, detail := p.style.paint(green, "ok     "), shardfile.Outcome(event.Outcome), strings.ReplaceAll(event.Outcome, "_", " ")
+	if outcome == shardfile.Executed || outcome == shardfile.Failed {
+		detail = duration(*event.DurationMS)
+	}
+	tests := cmp.Or(event.Tests, &result.Tests{})
+	if event.Tests != nil {
+		detail = count(tests.Total, "test") + ", " + detail
+	}
 	switch {
 	case tests.Failed > 0:
 		verdict, detail = p.style.paint(red, "FAILED "), fmt.Sprintf("%d of %s", tests.Failed, detail)
 	case outcome == shardfile.Failed:
 		verdict = p.style.paint(red, "FAILED ")
-	case tests.Total == 0:
+	case tests.Total == 0 && (event.Tests != nil || !outcome.Succeeded()):
 		verdict = p.style.paint(yellow, "no test")
 	}
-	how := strings.ReplaceAll(string(outcome), "_", " ")
-	if outcome == shardfile.Executed || outcome == shardfile.Failed {
-		how = duration(took.Milliseconds())
-	}
-	p.update(func() {
-		p.done, p.running = min(p.total, p.done+1), slices.DeleteFunc(p.running, func(other string) bool { return other == task })
-		fmt.Fprintf(p.out, "%s %s  %s\n", verdict, oneLine(task), p.style.paint(dim, detail+", "+how))
-	})
+	return fmt.Sprintf("%s %s  %s", verdict, oneLine(event.Task), p.style.paint(dim, detail))
 }
 
 // update makes a change with the status line out of the way.

@@ -49,6 +49,7 @@ func Terminal(r *result.Result, style Style) string {
 	for _, group := range groupSkips(r.Skipped) {
 		t.line("%s", t.paint(dim, fmt.Sprintf("left out (%s): %s", oneLine(group.reason), some(group.names, 8, oneLine))))
 	}
+	t.advice(r)
 	for _, f := range failuresOf(r) {
 		t.line("\n%s %s", t.paint(red, "FAILED"), oneLine(f.Test))
 		if f.File != "" {
@@ -134,6 +135,9 @@ func (t *terminal) verdict(r *result.Result) {
 	}
 	if r.Subcommand == "coverage" && r.Coverage.ReportFile != "" {
 		t.line("Missed lines: %s", oneLine(r.Coverage.ReportFile))
+	}
+	if r.Evidence != nil {
+		t.line("Evidence: %s", oneLine(r.Evidence.File))
 	}
 	colour := red
 	if r.Status == result.OK {

@@ -76,6 +76,9 @@ func Headline(r *result.Result) string {
 	case result.OK:
 		return greenHeadline(r)
 	case result.TestsFailed:
+		if r.Mutation != nil {
+			return fmt.Sprintf("%d of %s survived", r.Mutation.Counts[result.Survived], count(len(r.Mutation.Mutants), "mutation"))
+		}
 		if r.Tests.Failed > 0 {
 			return fmt.Sprintf("%s of %s failed", number(r.Tests.Failed), count(r.Tests.Total, "test"))
 		}
@@ -104,6 +107,12 @@ func greenHeadline(r *result.Result) string {
 	switch {
 	case r.Screenshot != nil:
 		return "The screen settled after " + count(r.Screenshot.Attempts, "frame")
+	case r.Mutation != nil:
+		return count(r.Mutation.Counts[result.Killed], "mutation") + " killed"
+	case r.Subcommand == "evidence" && r.Tasks.Total == 0:
+		return "The pack is whole"
+	case r.Benchmark != nil && r.Benchmark.Passed > 0:
+		return count(r.Benchmark.Passed, "benchmark task") + " ran"
 	case r.Subcommand == "publish":
 		return "Published"
 	case r.Plan != nil && (r.Subcommand == "plan" || r.DryRun) && len(r.Plan.Shards) > 0:
@@ -232,7 +241,7 @@ func shortName(test string) string {
 
 // notable leaves out the errors that only count failures which a view lists anyway.
 func notable(problems []result.Problem) []result.Problem {
-	return slices.DeleteFunc(slices.Clone(problems), func(p result.Problem) bool { return p.Code == result.ModuleFailed && p.Task == "" })
+	return slices.DeleteFunc(slices.Clone(problems), result.Problem.CountsFailures)
 }
 
 func diagnosticsOf(problem result.Problem) []result.Diagnostic {

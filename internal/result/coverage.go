@@ -15,6 +15,7 @@ type Coverage struct {
 	Patch        *Patch           `json:"patch,omitempty"`
 	Modules      []ModuleCoverage `json:"module_results,omitempty"`
 	ReportFile   string           `json:"report_file,omitempty" jsonschema:"The Markdown report of missed lines."`
+	CoverageAccounts
 }
 
 // Branches counts branch outcomes. Reports give only a count for each line, so when several of

@@ -6,6 +6,7 @@ type Inspection struct {
 	Checks   []Check      `json:"checks,omitempty"`
 	Info     *Info        `json:"info,omitempty"`
 	Clean    *Cleaned     `json:"clean,omitempty"`
+	Update   *Update      `json:"update,omitempty"`
 	// Written lists the files that init made.
 	Written []string `json:"written,omitempty"`
 }
@@ -97,6 +98,13 @@ type Cleaned struct {
 	Failed         []string `json:"failed"`
 	BytesFreed     int64    `json:"bytes_freed"`
 	BytesInTargets int64    `json:"bytes_in_targets"`
+}
+
+// Update is what update found and did.
+type Update struct {
+	Current string `json:"current_version"`
+	Latest  string `json:"latest_version"`
+	Action  string `json:"action" jsonschema:"installed, available or none."`
 }
 
 // Changed is how a change led to the modules whose tests run.

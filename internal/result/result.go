@@ -23,12 +23,17 @@ type Result struct {
 	Screenshot    *Screenshot    `json:"screenshot,omitempty"`
 	Plan          *Plan          `json:"plan,omitempty"`
 	Changed       *Changed       `json:"changed,omitempty"`
+	Benchmark     *Benchmark     `json:"benchmark,omitempty"`
+	Mutation      *Mutation      `json:"mutation,omitempty"`
+	Evidence      *Evidence      `json:"evidence,omitempty"`
 	Skipped       []Skip         `json:"skipped"`
 	Errors        []Problem      `json:"errors"`
 	Warnings      []Problem      `json:"warnings"`
 	Origin        *Origin        `json:"origin,omitempty"`
 	Omitted       map[string]int `json:"omitted,omitempty" jsonschema:"How many entries of each list this view left out."`
 	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
+	Advice
+	RunnerBlocks
 	Inspection
 }
 
@@ -69,6 +74,9 @@ type Module struct {
 	Failures       []Failure `json:"test_failures,omitempty"`
 	Type           string    `json:"type,omitempty"`
 	CoveragePlugin string    `json:"coverage_plugin,omitempty"`
+	TestBuildType  string    `json:"test_build_type,omitempty"`
+	HasFlavor      bool      `json:"has_flavor,omitempty"`
+	Flavors        []string  `json:"flavors,omitempty"`
 	Legs           []Leg     `json:"legs,omitempty"`
 }
 
@@ -147,6 +155,14 @@ type Attachment struct {
 	File  string `json:"file" jsonschema:"The shard's folder and the file within it, as its artifact has them."`
 }
 
+// Evidence is a sealed pack.
+type Evidence struct {
+	File    string `json:"file"`
+	Seal    string `json:"seal,omitempty" jsonschema:"The SHA-256 of its manifest, which evidence verify --seal compares."`
+	Members int    `json:"members,omitempty"`
+	Report  string `json:"report,omitempty" jsonschema:"The page that evidence view opened."`
+}
+
 // Screenshot is a frame that was saved once the screen had settled.
 type Screenshot struct {
 	File     string `json:"file"`
@@ -214,7 +230,7 @@ type Origin struct {
 	PullRequest int    `json:"pull_request,omitempty"`
 }
 
-// Places returns every source place of the result, for a caller to renumber.
+// Places returns the source places that GitHub is shown, for a caller to renumber.
 func (r *Result) Places() []*Place {
 	var places []*Place
 	for _, module := range r.Modules {
@@ -231,6 +247,14 @@ func (r *Result) Places() []*Place {
 				places = append(places, &failure.Diagnostics[i].Place)
 			}
 		}
+	}
+	for i := range r.Risk {
+		if r.Risk[i].Changed {
+			places = append(places, &r.Risk[i].Place)
+		}
+	}
+	for i := 0; r.Mutation != nil && i < len(r.Mutation.Mutants); i++ {
+		places = append(places, &r.Mutation.Mutants[i].Place)
 	}
 	if patch := r.Coverage.Patch; patch != nil {
 		for i := range patch.Uncovered {

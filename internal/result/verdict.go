@@ -44,18 +44,18 @@ func (p Problem) verdict() (Status, int) {
 			return CompileFailed, 1
 		}
 		return TestsFailed, 1
-	case FlakyTests:
+	case FlakyTests, MutationSurvived:
 		return TestsFailed, 1
 	case CoverageThresholdExceeded, ModuleCoverageThresholdExceeded:
 		return CoverageLow, 1
-	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused, NotOverwritten:
+	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused, NotOverwritten, AmbiguousModule, AmbiguousTest, InvalidManifest, BaselineFailed:
 		return ConfigError, 2
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {
 			return NoTestsFound, 2
 		}
 		return NoTestsFound, 3
-	case ShardMissing, LegNotRun, ReportUnreadable, PlanMismatch, PlanMissing, CoverageDataUnavailable, GradleTimeout, Stalled, RunFailed:
+	case ShardMissing, LegNotRun, ReportUnreadable, PlanMismatch, PlanMissing, CoverageDataUnavailable, GradleTimeout, Stalled, RunFailed, MutationUndecided:
 		return Incomplete, 3
 	case RunCancelled:
 		return Cancelled, 3

@@ -12,6 +12,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
@@ -113,9 +114,19 @@ func (r *runner) collectCoverage(ctx context.Context, data *executionData) error
 		// Coverage XML holds only names from the code, which masking could break.
 		if r.tasks[report.Task].Outcome.Succeeded() && r.copyFile(r.Build.Workspace.Abs(report.File), name, false) == nil {
 			r.manifest.Reports = append(r.manifest.Reports, shardfile.Report{Task: report.Task, File: name, Modules: r.compiled(report)})
+			r.dropIfPartial(report)
 		}
 	}
 	return r.copyExecutionData()
+}
+
+// dropIfPartial takes a report out of the build folder when tests were left out of it, since a later reader would take it for whole.
+func (r *runner) dropIfPartial(report planfile.Report) {
+	if slices.ContainsFunc(r.Plan.Coverage.Modules, func(module planfile.ModuleCoverage) bool {
+		return slices.Contains(report.Modules, module.Module) && module.Expect != result.WithData
+	}) {
+		_ = os.Remove(r.Build.Workspace.Abs(report.File)) // the shard's folder has its copy
+	}
 }
 
 // compiled returns the modules that this shard was to measure, less those that did not compile.

@@ -37,8 +37,11 @@ func (r *runner) explainFailures() {
 			continue
 		}
 		needs := r.Plan.Graph.Closure(leg.Task)
+		causes := slices.DeleteFunc(slices.Clone(failed), func(task string) bool { return !needs[task] })
 		// Another host's graph can lack edges, so with no match any broken task is taken to be the cause.
-		if causes := append(slices.DeleteFunc(slices.Clone(failed), func(task string) bool { return !needs[task] }), broken...); len(causes) > 0 {
+		if len(causes) == 0 && r.stops() {
+			leg.Outcome = shardfile.Stopped
+		} else if causes = append(causes, broken...); len(causes) > 0 {
 			leg.Outcome, leg.Detail = shardfile.Blocked, causes[0]
 		}
 	}
@@ -118,7 +121,7 @@ func (r *runner) confirmModel() {
 			if seen[leg.Task] || leg.OnAndroidDevice() || !leg.Enabled || !leg.RunsOn(r.Build.Host) || project.MatchTask(leg.Task, r.Plan.Exclude...) {
 				continue
 			}
-			if written, generated := r.Build.Workspace.HasSources(module, module.TestSources(leg)); written || generated || len(leg.Compilations) == 0 {
+			if r.Build.Workspace.MayHaveTests(module, leg) {
 				unplanned = append(unplanned, leg.Task)
 			}
 		}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
@@ -65,7 +67,7 @@ func (r *runner) launch(ctx context.Context, request gradle.Request, onLeg func(
 func (r *runner) prepare(request *gradle.Request) {
 	request.Serial, request.Env = r.Plan.Build.Serial(), r.devices.env
 	request.Args = append(request.Args, r.devices.args...)
-	request.MayMatchNone = r.Plan.TestFilter != ""
+	request.MayMatchNone = r.Plan.ChosenBy != ""
 	request.Slices = maps.Clone(r.Shard.Slices)
 	maps.DeleteFunc(request.Slices, func(_ string, slice *planfile.Slice) bool { return slice.Count > 0 })
 	// A requested task may need one of the shard's other legs, which has had its turn.
@@ -83,6 +85,7 @@ func (r *runner) prepare(request *gradle.Request) {
 	for _, task := range request.Tasks {
 		if leg, isLeg := r.planned[task]; isLeg {
 			r.before[task] = readFolder(r.Build.Workspace.Abs(leg.Reports))
+			maps.Copy(r.before[task], r.scoreFiles(leg))
 			options[task] = slices.Concat(request.Options[task], r.devices.optionsFor(leg))
 			delete(r.failedTests, task)
 		}
@@ -119,14 +122,17 @@ func (r *runner) noteBuild(modules []project.Module, start time.Time) {
 }
 
 func (r *runner) onTest(event gradle.TestEvent) {
-	leg := r.legs[event.Task]
+	leg, redact := r.legs[event.Task], r.Build.Redactor.String
 	switch {
 	case leg == nil:
-	case event.Event == "leg_started":
-		r.Progress.Started(event.Task)
-	case event.Event == "test_failed":
-		r.failedTests[event.Task] = append(r.failedTests[event.Task], shardfile.Test{Class: event.Class, Name: event.Name})
+		return
 	case event.Event == "ended_early":
-		leg.Interrupted = &shardfile.Test{Class: event.Class, Name: r.Build.Redactor.String(event.Name)}
+		leg.Interrupted = &shardfile.Test{Class: event.Class, Name: redact(event.Name)}
+		return
+	case event.Outcome == "failed":
+		r.failedTests[event.Task] = append(r.failedTests[event.Task], shardfile.Test{Class: event.Class, Name: event.Name})
 	}
+	_, task := project.SplitTask(event.Task)
+	test := junit.FullName(junit.Case{Class: event.Class, Name: event.Name}.Identity(task))
+	r.Emit(events.Event{Kind: event.Event, Task: event.Task, Test: redact(test), Outcome: event.Outcome, DurationMS: event.DurationMS})
 }

@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -50,7 +50,7 @@ func (r *runner) onLeg(task shardfile.Task) error {
 	leg.OnlyTestsFailed = r.onlyTestsFailed(task)
 	var tests result.Tests
 	var err error
-	if task.Outcome.Ran() {
+	if task.Outcome.Ran() && planned.Kind != "benchmark" {
 		var copied copiedReports
 		copied, err = r.copyReports(task, planned.Reports, "")
 		leg.Reports, tests = copied.names, copied.tests
@@ -61,8 +61,12 @@ func (r *runner) onLeg(task shardfile.Task) error {
 	if tests.Total == 0 {
 		leg.NoTestsDeclared = r.declaresNoTests(task)
 	}
-	r.Progress.Finished(task.Path, task.Outcome, tests, time.Duration(leg.DurationMS)*time.Millisecond)
-	return err
+	ended := events.Event{Kind: events.LegEnded, Task: task.Path, Outcome: string(task.Outcome), DurationMS: result.Ptr(leg.DurationMS), Tests: &tests}
+	if !planned.IsTestTask() && tests.Total == 0 {
+		ended.Tests = nil
+	}
+	r.Emit(ended)
+	return errors.Join(err, r.copyScores(leg))
 }
 
 // onlyTestsFailed is false after a crash, and under failFast, either of which leaves tests unrun.

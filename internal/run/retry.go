@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 )
@@ -17,20 +15,18 @@ import (
 // With more failures than this, their whole classes run again, which keeps the command line short.
 const maxNamedTests = 50
 
-// What follows a method's name in a test's: its parameters and its index.
-var afterMethod = regexp.MustCompile(`[(\[].*`)
-
-// retry runs the failed tests again, a launch for each round. Device legs take one each, since their filter is the whole build's.
+// retry runs the failed tests again, a launch for each round.
 func (r *runner) retry(ctx context.Context) error {
 	pending := slices.DeleteFunc(slices.Clone(r.Shard.Tasks), func(task string) bool {
 		leg := r.legs[task]
-		return r.planned[task].Kind == "extra" || !leg.OnlyTestsFailed && (!leg.Outcome.Succeeded() || !leg.IgnoreFailures)
+		return !r.planned[task].IsTestTask() || !leg.OnlyTestsFailed && (!leg.Outcome.Succeeded() || !leg.IgnoreFailures)
 	})
 	for round := 1; len(pending) > 0; round++ {
 		pending = slices.DeleteFunc(pending, func(task string) bool {
 			return len(r.failedTests[task]) == 0 || r.legs[task].Interrupted != nil || round > r.retriesFor(task)
 		})
-		for _, request := range r.retryRequests(ctx, pending) {
+		for _, request := range r.requests(pending, r.toRetry) {
+			r.clearData(ctx, r.planned[request.Tasks[0]])
 			// A filtered run that passed once would otherwise come from the build cache, and prove nothing.
 			request.Rerun = request.Tasks
 			err := r.launch(ctx, request, func(task shardfile.Task) error { return r.onRetry(task, round) })
@@ -49,45 +45,25 @@ func (r *runner) retriesFor(task string) int {
 	return r.Execution.Retries
 }
 
-func (r *runner) retryRequests(ctx context.Context, tasks []string) []gradle.Request {
-	var requests []gradle.Request
-	together := gradle.Request{Options: map[string][]string{}}
-	for _, task := range tasks {
-		leg := r.planned[task]
-		if !leg.OnAndroidDevice() {
-			together.Tasks = append(together.Tasks, task)
-			for _, filter := range r.filters(task, ".") {
-				together.Options[task] = append(together.Options[task], "--tests", filter)
-			}
-			continue
-		}
-		if android, can := r.devices.of(leg).(interface{ ClearData(context.Context, string) }); can && r.Execution.ClearData {
-			android.ClearData(ctx, leg.Package)
-		}
-		requests = append(requests, gradle.Request{Tasks: []string{task}, Args: []string{runnerArgument + "class=" + strings.Join(r.filters(task, "#"), ",")}})
+func (r *runner) clearData(ctx context.Context, leg planfile.Leg) {
+	if android, can := r.devices.of(leg).(interface{ ClearData(context.Context, string) }); can && r.Execution.ClearData {
+		android.ClearData(ctx, leg.Package)
 	}
-	if len(together.Tasks) > 0 {
-		requests = append(requests, together)
-	}
-	return requests
 }
 
-// filters names the failed tests. Where a name is no method that a filter could match, it names the class.
-func (r *runner) filters(task, separator string) []string {
+// toRetry names a leg's failed tests, or where a name is no method, their classes.
+func (r *runner) toRetry(task string) (tests []planfile.Test) {
 	_, taskName := project.SplitTask(task)
-	failed, filters := r.failedTests[task], project.Set{}
-	for _, test := range failed {
+	for _, test := range r.failedTests[task] {
 		class, name := junit.Case{Class: test.Class, Name: test.Name}.Identity(taskName)
-		method := afterMethod.ReplaceAllString(name, "")
-		wholeClass := len(failed) > maxNamedTests || method == "" || strings.ContainsAny(method, ".*,#") || r.planned[task].OnAndroidDevice() && method != name ||
-			slices.Contains([]string{"classMethod", "initializationError", "executionError"}, method)
-		if wholeClass {
-			filters[class] = true
-		} else {
-			filters[class+separator+method] = true
+		method := junit.Method(name)
+		if len(r.failedTests[task]) > maxNamedTests || r.planned[task].OnAndroidDevice() && method != name ||
+			slices.Contains([]string{"classMethod", "initializationError", "executionError"}, method) {
+			method = ""
 		}
+		tests = append(tests, planfile.Test{Class: class, Method: method})
 	}
-	return filters.Sorted()
+	return tests
 }
 
 func (r *runner) onRetry(task shardfile.Task, round int) error {

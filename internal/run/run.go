@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -28,15 +29,12 @@ type Request struct {
 	DeviceCache string
 	Attempt     int
 	// Out is the folder that gets the shard's folder.
-	Out      string
-	Now      func() time.Time
-	Progress Progress
-}
-
-// Progress hears of legs while Gradle runs.
-type Progress interface {
-	Started(task string)
-	Finished(task string, outcome shardfile.Outcome, tests result.Tests, took time.Duration)
+	Out string
+	Now func() time.Time
+	// Stopped is set when an earlier shard's failure keeps this one's legs from starting.
+	Stopped bool
+	// Emit hears of legs and tests while Gradle runs.
+	Emit func(events.Event)
 }
 
 // Outcome is what a shard left.
@@ -45,6 +43,8 @@ type Outcome struct {
 	// Launched is set when a launch of Gradle ran to its end. Modules is then the build as it saw it.
 	Launched bool
 	Modules  []project.Module
+	// Stopped is set when a failure kept some leg from starting.
+	Stopped bool
 }
 
 type runner struct {
@@ -88,11 +88,16 @@ func Shard(ctx context.Context, request Request) (Outcome, error) {
 		err := r.execute(ctx, tasks)
 		r.problems = append(r.problems, err, r.attachRequested())
 	}
+	outcome := Outcome{Dir: r.dir, Launched: r.launched, Modules: r.modules}
 	for _, task := range r.Shard.Tasks {
-		r.manifest.Legs = append(r.manifest.Legs, *r.legs[task])
+		leg := r.legs[task]
+		r.manifest.Legs, outcome.Stopped = append(r.manifest.Legs, *leg), outcome.Stopped || leg.Outcome == shardfile.Stopped
+		if _, reached := r.tasks[task]; !reached {
+			r.Emit(events.Event{Kind: events.LegEnded, Task: task, Outcome: string(leg.Outcome)})
+		}
 	}
 	r.manifest.Errors, r.manifest.Finished = result.Problems(errors.Join(r.problems...)), true
-	return Outcome{Dir: r.dir, Launched: r.launched, Modules: r.modules}, r.manifest.Write(r.dir)
+	return outcome, r.manifest.Write(r.dir)
 }
 
 func (r *runner) openFolder() error {
@@ -116,7 +121,9 @@ func (r *runner) runnableLegs() []string {
 		}
 		r.planned[leg.Task] = leg
 		r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.WrongHost, Detail: string(r.Build.Host)}
-		if leg.RunsOn(r.Build.Host) {
+		if r.Stopped {
+			r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.Stopped}
+		} else if leg.RunsOn(r.Build.Host) {
 			r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.NotStarted}
 			tasks = append(tasks, leg.Task)
 		}
@@ -143,10 +150,10 @@ func (r *runner) execute(ctx context.Context, legs []string) error {
 		return nil
 	}
 
-	if err := r.runLegs(ctx, legs, r.Execution.Rerun); err != nil {
+	if err := r.runLegs(ctx, legs, r.Execution.Rerun || r.Plan.Benchmarks); err != nil {
 		return err
 	}
-	if len(r.modules) == 0 && r.launched {
+	if len(r.modules) == 0 && r.launched && !r.stops() {
 		return r.Build.ConfigurationFailure(r.log.Name())
 	}
 	r.manifest.SameInputs = sameFiles && r.manifest.Build.Java == r.Plan.Build.Java
@@ -166,23 +173,23 @@ func (r *runner) execute(ctx context.Context, legs []string) error {
 	return r.retry(ctx)
 }
 
-// runLegs runs legs in one launch, except that a slice of a device leg needs its own: the test runner's arguments are the whole build's.
+// stops reports whether a failure has ended the shard. Plugins are built by tasks too, and their failure is the build's.
+func (r *runner) stops() bool {
+	return r.Execution.FailFast() && slices.ContainsFunc(r.manifest.Tasks, func(task shardfile.Task) bool {
+		return task.Outcome == shardfile.Failed && (len(r.modules) > 0 || r.Plan.Graph.Closure(r.Shard.Tasks...)[task.Path])
+	})
+}
+
 func (r *runner) runLegs(ctx context.Context, legs []string, again bool) error {
-	var together []string
-	var requests []gradle.Request
-	for _, task := range legs {
-		if args := r.deviceSliceArgs(task); args != nil {
-			requests = append(requests, gradle.Request{Tasks: []string{task}, Args: args})
-		} else {
-			together = append(together, task)
+	for _, request := range r.requests(legs, func(task string) []planfile.Test { return r.planned[task].Tests }) {
+		if r.stops() {
+			break
 		}
-	}
-	if len(together) > 0 {
-		requests = append(requests, gradle.Request{Tasks: slices.Concat(together, project.KeysOf(r.Shard.Reports))})
-	}
-	for _, request := range requests {
 		if again {
 			request.Rerun = legs
+		}
+		if request.FailFast = r.Execution.FailFast(); len(request.Args) == 0 {
+			request.Tasks = append(request.Tasks, project.KeysOf(r.Shard.Reports)...)
 		}
 		r.applyTestFilter(&request)
 		if err := r.launchUntilDone(ctx, request); err != nil {

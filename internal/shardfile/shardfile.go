@@ -33,6 +33,7 @@ const (
 
 	NotStarted Outcome = "not_started"
 	Blocked    Outcome = "blocked"
+	Stopped    Outcome = "fail_fast"
 	Disabled   Outcome = "disabled"
 	WrongHost  Outcome = "wrong_host"
 )
@@ -87,6 +88,8 @@ type Leg struct {
 	Detail         string   `json:"detail,omitempty"`
 	IgnoreFailures bool     `json:"ignore_failures,omitempty"`
 	Reports        []string `json:"reports,omitempty"`
+	// Scores are a benchmark's results.
+	Scores []string `json:"scores,omitempty"`
 	// Retries are the reports of the failed tests' later runs.
 	Retries []string `json:"retries,omitempty"`
 	// OnlyTestsFailed is set when the task failed for its failing tests alone, having run them all.

@@ -2,14 +2,23 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
+
+	"github.com/tidwall/jsonc"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/natefinch/atomic"
 
@@ -20,11 +29,28 @@ import (
 const MaxBytes = 256 << 20
 
 // Write replaces a file, and makes its folder if need be.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return replace(path, bytes.NewReader(data)) }
+
+// Stream is Write for content that is too large to hold.
+func Stream(path string, write func(io.Writer) error) error {
+	reader, writer := io.Pipe()
+	written := make(chan error, 1)
+	go func() {
+		buffered := bufio.NewWriterSize(writer, 1<<18)
+		err := cmp.Or(write(buffered), buffered.Flush())
+		writer.CloseWithError(err)
+		written <- err
+	}()
+	err := replace(path, reader)
+	reader.CloseWithError(err)
+	return cmp.Or(<-written, err)
+}
+
+func replace(path string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+	if err := atomic.WriteFile(path, content); err != nil {
 		return err
 	}
 	return os.Chmod(path, 0o644) // a new file would be private to its owner
@@ -89,6 +115,39 @@ func ReadJSON(path string, newest int, into any) error {
 	}
 	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// MaxTypedBytes is the largest config or mutation manifest that is read.
+const MaxTypedBytes = 4 << 20
+
+// ReadTyped reads JSON that a person wrote: in any Unicode form, with comments and trailing commas, but with no unknown key.
+// It leaves into as it is for an empty file. What is wrong with the content comes back with the given code.
+func ReadTyped(path string, code result.Code, into any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxTypedBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > MaxTypedBytes {
+		return result.Errorf(result.LimitExceeded, "%s is larger than %d MiB. Check that it is the right file.", path, MaxTypedBytes>>20)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(data)))
+	decoder.DisallowUnknownFields()
+	var syntax *json.SyntaxError
+	switch err := decoder.Decode(into); {
+	case err == io.EOF:
+	case errors.As(err, &syntax):
+		return result.Errorf(code, "%s: line %d: %v. Make it valid JSON.", path, 1+bytes.Count(data[:min(len(data), int(syntax.Offset))], []byte("\n")), err)
+	case err != nil:
+		return result.Errorf(code, "%s: %s. The docs describe its keys.", path, strings.TrimPrefix(err.Error(), "json: "))
+	case decoder.More():
+		return result.Errorf(code, "%s: there is more text after its end. Remove it.", path)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,9 +40,7 @@ type Workspace struct {
 func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
 	resolved, err := filepath.EvalSymlinks(dir) // Gradle reports real paths
 	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
-		problem := result.Errorf(result.InvalidFlagValue, "%s is not a folder. Set --project-root to the folder that holds settings.gradle.kts.", dir)
-		problem.Flag = "--project-root"
-		return nil, problem
+		return nil, result.BadFlag("--project-root", "%s is not a folder. Name the one that holds settings.gradle.kts.", dir)
 	}
 	w := &Workspace{Root: resolved, Dir: resolved, Untracked: func() ([]string, error) { return nil, nil }}
 	if root := git.FindRoot(resolved); root != "" {
@@ -125,6 +124,16 @@ func (w *Workspace) StatePath(names ...string) string {
 // MakeStateDir makes the state folder. It ignores itself for git, also when a restored cache made it first.
 func (w *Workspace) MakeStateDir() error { return store.Claim(w.StatePath()) }
 
+// ReadSource returns the text of a source file that is to be shown, and "" for a link or any other file.
+func (w *Workspace) ReadSource(file string) string {
+	const maxBytes = 4 << 20
+	isSource := annotate.IsCode(file) || path.Ext(file) == ".kts" || path.Ext(file) == ".gradle"
+	if info, err := os.Lstat(w.Abs(file)); err != nil || !isSource || !info.Mode().IsRegular() || info.Size() > maxBytes || !slices.Contains(w.Sources().Named(path.Base(file)), file) {
+		return ""
+	}
+	return w.Sources().Read(file)
+}
+
 // SourceBytes sums the files below a folder, whether or not git knows them.
 func (w *Workspace) SourceBytes(dir string) (total int64) {
 	w.Walk(dir, func(_ string, entry fs.DirEntry) bool {
@@ -134,6 +143,12 @@ func (w *Workspace) SourceBytes(dir string) (total int64) {
 		return true
 	})
 	return total
+}
+
+// MayHaveTests is false only for a leg whose source folders are known, empty, and not generated.
+func (w *Workspace) MayHaveTests(module project.Module, leg project.Leg) bool {
+	written, generated := w.HasSources(module, module.TestSources(leg))
+	return written || generated || len(leg.Compilations) == 0
 }
 
 // HasSources reports whether any of a module's source folders holds a written file, and whether any is one that the build generates.

@@ -40,13 +40,14 @@ const cacheScope = (ref) => path.join(store, 'caches', encodeURIComponent(ref), 
 const actions = {
   'upload-artifact': () => {
     const target = path.join(store, 'artifacts', env.GITHUB_RUN_ID, input('name'));
-    const files = filesBelow(input('path'), false);
+    const isFile = fs.existsSync(input('path')) && fs.statSync(input('path')).isFile();
+    const files = isFile ? [path.basename(input('path'))] : filesBelow(input('path'), false);
     demand(input('name') !== '' && !/["<>|*?:\r\n\\/]/.test(input('name')), `bad artifact name ${input('name')}`);
     demand(!files.some((file) => /["<>|*?:\r\n]/.test(file)), `bad path among ${files}`);
     demand(!fs.existsSync(target) || input('overwrite') === 'true', `409: ${input('name')} exists`);
     if (files.length === 0) return;
     fs.rmSync(target, { recursive: true, force: true });
-    copy(input('path'), target, files);
+    copy(isFile ? path.dirname(input('path')) : input('path'), target, files);
   },
   'download-artifact': () => {
     demand(!input('run-id') || input('github-token') !== '', "another run's artifacts need a token");

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,6 +28,8 @@ type Call struct {
 	Env []string
 	// OS and Arch default to the real ones.
 	OS, Arch string
+	// Executable is what update would replace.
+	Executable string
 }
 
 // Output is what a call printed.
@@ -52,7 +54,7 @@ func (c Call) With(env ...string) Call {
 // Through calls an entry point.
 func (c Call) Through(main func(cli.Host) int, args ...string) Output {
 	var stdout, stderr bytes.Buffer
-	host := cli.Host{Args: args, Environ: append(Environ(), c.Env...), Dir: c.Root, Stdout: &stdout, Stderr: &stderr, Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH}
+	host := cli.Host{Args: args, Environ: append(Environ(), c.Env...), Dir: c.Root, Executable: c.Executable, Stdout: &stdout, Stderr: &stderr, Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH}
 	if c.OS != "" {
 		host.OS, host.Arch = c.OS, c.Arch
 	}
@@ -75,29 +77,32 @@ type Envelope struct {
 	t      testing.TB
 }
 
-var schema = sync.OnceValues(func() (*jsonschema.Resolved, error) {
-	text, err := os.ReadFile(filepath.Join(testkit.ProjectRoot(), "docs", "envelope.schema.json"))
-	var parsed jsonschema.Schema
-	if err == nil {
-		err = json.Unmarshal(text, &parsed)
+var schemas sync.Map
+
+// Decode reads a line of JSON, which must fit one of the published schemas.
+func Decode(t testing.TB, schema, line string, into any) {
+	t.Helper()
+	resolved, known := schemas.Load(schema)
+	if !known {
+		var parsed jsonschema.Schema
+		err := json.Unmarshal([]byte(testkit.Dir{T: t, Root: testkit.ProjectRoot()}.Read("docs/"+schema+".schema.json")), &parsed)
+		testkit.Must(t, err)
+		resolved, err = parsed.Resolve(nil)
+		testkit.Must(t, err)
+		schemas.Store(schema, resolved)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return parsed.Resolve(nil)
-})
+	var plain any
+	testkit.Must(t, errors.Join(json.Unmarshal([]byte(line), &plain), json.Unmarshal([]byte(line), into), resolved.(*jsonschema.Resolved).Validate(plain)))
+}
 
 // Parse checks that the output is one line that fits the schema and agrees with the exit code.
 func Parse(t testing.TB, out Output) Envelope {
 	t.Helper()
 	e := Envelope{Output: out, t: t}
-	var plain any
-	if strings.Count(out.Stdout, "\n") != 1 || json.Unmarshal([]byte(out.Stdout), &plain) != nil || json.Unmarshal([]byte(out.Stdout), &e.Result) != nil {
+	if strings.Count(out.Stdout, "\n") != 1 || !json.Valid([]byte(out.Stdout)) {
 		t.Fatalf("standard output is not one line of JSON:\n%s\n%s", out.Stdout, out.Stderr)
 	}
-	resolved, err := schema()
-	testkit.Must(t, err)
-	testkit.Must(t, resolved.Validate(plain))
+	Decode(t, "envelope", out.Stdout, &e.Result)
 	if e.ExitCode != out.ExitCode {
 		t.Fatalf("the envelope says exit %d, and the process %d", e.ExitCode, out.ExitCode)
 	}

@@ -17,6 +17,7 @@ abstract class InstrumentTestTask extends DefaultTask {
     @Input abstract MapProperty<String, String> getRunnerArguments()
     @Internal abstract Property<Object> getTestData()
     @OutputDirectory abstract DirectoryProperty getResultsDir()
+    @OutputDirectory abstract DirectoryProperty getAdditionalTestOutputDir()
 
     protected abstract void announce(String test)
 

@@ -1,0 +1,265 @@
+// Package outline owns finding the classes and functions of a Kotlin or Java file, with their lines and annotations.
+// It does not look into a function, so lambdas and local classes belong to the function around them.
+package outline
+
+import (
+	"slices"
+	"strings"
+)
+
+const maxNesting = 32
+
+// File is what a source file declares.
+type File struct {
+	Package   string
+	Classes   []*Class
+	Functions []Function
+}
+
+// Class is a class, an interface, an object or an annotation.
+type Class struct {
+	Name  string
+	Outer *Class
+	// Abstract is set for all that cannot be instantiated.
+	Abstract    bool
+	Supertypes  []string
+	Annotations []Annotation
+	Functions   []Function
+}
+
+// Function is also a constructor, an init block, or a property with an accessor.
+type Function struct {
+	Name string
+	// Class is nil at the top level.
+	Class         *Class
+	Line, EndLine int
+	Annotations   []Annotation
+}
+
+// Annotation has its name without a package, and its arguments as they are written.
+type Annotation struct{ Name, Arguments string }
+
+// Path joins the names of a class and those around it.
+func (c *Class) Path(separator string) string {
+	if c.Outer == nil {
+		return c.Name
+	}
+	return c.Outer.Path(separator) + separator + c.Name
+}
+
+// Title is the function's name with its classes.
+func (f Function) Title() string {
+	if f.Class == nil {
+		return f.Name
+	}
+	return f.Class.Path(".") + "." + f.Name
+}
+
+func isKotlin(file string) bool { return strings.HasSuffix(file, ".kt") }
+
+type parser struct {
+	File
+	text         string
+	tokens       []token
+	kotlin, java bool
+}
+
+// Parse finds what it can, also in a file that does not compile.
+func Parse(file, text string) File {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	p := &parser{text: text, tokens: tokenise(Code(file, text)), kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java")}
+	p.members(0, len(p.tokens), nil, 0)
+	return p.File
+}
+
+func (p *parser) get(i int) token {
+	if i < 0 || i >= len(p.tokens) {
+		return token{partner: i}
+	}
+	return p.tokens[i]
+}
+
+func (p *parser) is(i int, texts ...string) bool { return slices.Contains(texts, p.get(i).text) }
+
+func (p *parser) name(i int) string { return strings.Trim(p.get(i).text, "`") }
+
+// after returns the index that follows a token, or the group that it opens.
+func (p *parser) after(i int) int { return max(i, p.get(i).partner) + 1 }
+
+// dotted reads a qualified name, and returns its parts and the index after it.
+func (p *parser) dotted(i int) (parts []string, next int) {
+	for parts = []string{p.name(i)}; p.is(i+1, ".") && p.get(i+2).isName(); i += 2 {
+		parts = append(parts, p.name(i+2))
+	}
+	return parts, i + 1
+}
+
+func (p *parser) members(i, end int, class *Class, depth int) {
+	var annotations []Annotation
+	abstract := false
+	for i < end {
+		switch {
+		case p.is(i, "@") && !p.is(i+1, "interface"):
+			var annotation Annotation
+			annotation, i = p.annotation(i + 1)
+			annotations = append(annotations, annotation)
+			continue
+		case p.is(i, "package"):
+			var parts []string
+			parts, i = p.dotted(i + 1)
+			p.Package = strings.Join(parts, ".")
+		case p.startsClass(i):
+			declared := &Class{Outer: class, Annotations: annotations, Abstract: abstract || p.is(i, "interface")}
+			i = p.class(i, end, declared, depth)
+		case p.startsMember(i):
+			i = p.member(i, end, Function{Class: class, Annotations: annotations})
+		default:
+			abstract = abstract || p.is(i, "abstract", "annotation", "sealed")
+			i = p.after(i)
+			continue
+		}
+		annotations, abstract = nil, false
+	}
+}
+
+func (p *parser) annotation(i int) (Annotation, int) {
+	if p.is(i+1, ":") { // a use-site target
+		i += 2
+	}
+	parts, next := p.dotted(i)
+	annotation := Annotation{Name: parts[len(parts)-1]}
+	if open := p.get(next); open.text == "(" && open.partner > next {
+		annotation.Arguments, next = p.text[open.at+1:p.get(open.partner).at], open.partner+1
+	}
+	return annotation, next
+}
+
+func (p *parser) startsClass(i int) bool {
+	if p.kotlin {
+		return p.is(i, "class", "interface", "object") && !p.is(i-1, ".", ":")
+	}
+	return p.is(i, "class", "interface", "enum", "record") && !p.is(i-1, ".") && p.get(i+1).isName()
+}
+
+func (p *parser) class(i, end int, class *Class, depth int) int {
+	if class.Name = p.name(i + 1); p.is(i-1, "companion") && (!p.get(i+1).isName() || p.get(i+1).line > p.get(i).line) {
+		class.Name = "Companion"
+	}
+	p.Classes = append(p.Classes, class)
+	angles, headerEnd := 0, p.primaryConstructor(i)
+	for i++; i < end && !p.is(i, ";") && (!p.kotlin || i <= headerEnd || p.continues(i)); i = p.after(i) {
+		switch {
+		case p.is(i, "{"):
+			if depth < maxNesting {
+				p.members(i+1, p.after(i)-1, class, depth+1)
+			}
+			return p.after(i)
+		case p.is(i, "<"):
+			angles++
+		case p.is(i, ">"):
+			angles = max(0, angles-1)
+		case angles == 0 && p.is(i, ":", ",", "extends", "implements"):
+			parts, _ := p.dotted(i + 1)
+			class.Supertypes = append(class.Supertypes, parts[len(parts)-1])
+		}
+	}
+	return i
+}
+
+// primaryConstructor finds the keyword of one that is written on the lines below its class, or returns 0.
+func (p *parser) primaryConstructor(keyword int) int {
+	const longestTypeParameters = 64
+	i := keyword + 2
+	for angles := 0; (angles > 0 || p.is(i, "<")) && i < keyword+longestTypeParameters; i++ {
+		angles += strings.Count(p.get(i).text, "<") - strings.Count(p.get(i).text, ">")
+	}
+	for p.is(i, "@", "private", "internal", "protected", "public", "actual") || p.is(i-1, "@") {
+		i++
+	}
+	if p.is(i, "constructor") {
+		return i
+	}
+	return 0
+}
+
+func (p *parser) startsMember(i int) bool {
+	if p.kotlin {
+		return p.is(i, "fun", "val", "var", "init", "constructor") && !p.is(i+1, "interface") && !p.is(i-1, ".")
+	}
+	return p.is(i, "=", ";") || p.get(i).isName() && p.is(i+1, "(")
+}
+
+// member reads a function, or passes over a field, and returns the index after it.
+func (p *parser) member(i, end int, function Function) int {
+	var named, next int
+	if p.kotlin {
+		next = p.statementEnd(i, end)
+		named = p.kotlinName(i, next)
+	} else {
+		named, next = p.javaMember(i, end)
+	}
+	if named >= 0 {
+		function.Name, function.Line, function.EndLine = p.name(named), p.get(named).line, p.get(next-1).line
+		if p.Functions = append(p.Functions, function); function.Class != nil {
+			function.Class.Functions = append(function.Class.Functions, function)
+		}
+	}
+	return next
+}
+
+// kotlinName returns the index of a declaration's name, or -1 for a property that only holds a value.
+func (p *parser) kotlinName(start, end int) int {
+	if p.is(start, "init", "constructor") {
+		return start
+	}
+	named := -1
+	for i := start + 1; i < end; i = p.after(i) {
+		switch {
+		case p.is(start, "fun"):
+			if p.get(i).isName() && p.is(i+1, "(") {
+				return i
+			}
+		case p.is(i, "get", "set") && p.is(i+1, "(") && p.is(p.after(i+1), "=", "{", ":") && !p.is(i-1, "."):
+			return named
+		case named < 0 && p.get(i).isName() && p.is(i+1, ":", "=", "get"):
+			named = i
+		}
+	}
+	return -1
+}
+
+func (p *parser) javaMember(i, end int) (named, next int) {
+	if p.is(i, "=", ";") {
+		for i < end && !p.is(i, ";") && (p.java || p.continues(i)) {
+			i = p.after(i)
+		}
+		if p.is(i, ";") {
+			i++
+		}
+		return -1, i
+	}
+	next = p.after(i + 1)
+	for throws := p.is(next, "throws"); throws && next < end && !p.is(next, "{", ";"); {
+		next++
+	}
+	if p.is(next, "{") {
+		return i, p.after(next)
+	}
+	return -1, next
+}
+
+func (p *parser) statementEnd(i, end int) int {
+	for i++; i < end && !p.is(i, ";") && p.continues(i); {
+		i = p.after(i)
+	}
+	return i
+}
+
+// continues reports whether a token belongs to the statement before it, in a language where a line's end can close one.
+func (p *parser) continues(i int) bool {
+	before := p.get(i - 1)
+	return before.line == p.get(i).line && (!p.is(i, "fun") || before.text != "}") ||
+		p.is(i-1, "=", ",", ".", ":", "+", "-", "*", "/", "%", "&", "|", "<", "else", "by", "to", "and", "or") ||
+		p.is(i, "=", ",", ".", ":", "?", "&", "|", "{", ">", "else", "catch", "finally", "where", "by", "as", "get", "set") ||
+		before.text == ")" && p.is(before.partner-1, "if")
+}
