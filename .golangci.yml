@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e]
+  build-tags: [e2e, ship]
 
 formatters:
   enable: [gofmt, goimports]
@@ -33,8 +33,8 @@ linters:
         below-the-steps:
           files:
             - "**/internal/{plan,run,merge,publish}/*.go"
-            - "**/internal/{gradle,jdk,device,git,github,actions,proc,workspace}/*.go"
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot}/*.go"
+            - "**/internal/{gradle,jdk,device,git,github,actions,release,proc,workspace}/*.go"
+            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot,events,outline,report,risk,scores}/*.go"
             - "!**/internal/bench/**"
             - "!$test"
           deny:
@@ -47,7 +47,7 @@ linters:
             - { pkg: github.com/kmp-test-action/kmp-test-action/internal/cli, desc: imports point down }
         core:
           files:
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot}/*.go"
+            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot,events,outline,report,risk,scores}/*.go"
             - "!$test"
           deny:
             - { pkg: os/exec, desc: processes belong to the adapters }

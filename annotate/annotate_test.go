@@ -159,3 +159,21 @@ func TestBounded(t *testing.T) {
 		t.Errorf("not within limits: %.100v", got)
 	}
 }
+
+func FuzzTracesAndLogs(f *testing.F) {
+	f.Add("demo.CartTest$Inner", "total[jvm]", "x\n\tat app//demo.CartTest.total(CartTest.kt:17)\nat 3 t.kexe 0x1 kfun:demo.CartTest#total(){} + 8 (/w/CartTest.kt:17:9)")
+	f.Add("", "", "e: file:///w/Cart.kt:12:5 No.\n/w/A.java:1: error: b\n* Where:\nBuild file '/w/build.gradle' line: 3\n\n* What went wrong:\nc")
+	sources := repository()
+	f.Fuzz(func(t *testing.T, class, name, text string) {
+		found := sources.Locate(annotate.Failure{Class: class, Name: name, Trace: text})
+		if found.File != "" && (!slices.Contains(sources.Under(""), found.File) || found.Line < 1 || found.Line > len(sources.Text(found.File))) {
+			t.Fatalf("%+v is not in the repository", found)
+		}
+		diagnostics, _ := annotate.Diagnostics(strings.NewReader(text))
+		for _, d := range diagnostics {
+			if file := sources.Resolve(d.Path, ""); file != "" && !slices.Contains(sources.Under(""), file) {
+				t.Fatalf("%s is not in the repository", file)
+			}
+		}
+	})
+}

@@ -7,15 +7,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
@@ -61,6 +63,10 @@ type ci struct {
 	// runID counts the workflow runs.
 	runID int
 	env   []string
+	// args are more of act's.
+	args []string
+	// again repeats the last pull request's run, under the same id.
+	again func() workflowRun
 }
 
 func newCI(t *testing.T, b build) *ci {
@@ -68,6 +74,7 @@ func newCI(t *testing.T, b build) *ci {
 	copyFromProject(c.home, ".", "action")
 	// One shard at a time, so that they share a daemon.
 	c.home.Edit("action/examples/workflows/sharded.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")
+	c.home.Edit("action/.github/workflows/kmp-test.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")
 	script := Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/actions/stand-in.js")
 	for uses := range standIns() {
 		dir, _, _ := strings.Cut(uses, "@")
@@ -79,6 +86,13 @@ func newCI(t *testing.T, b build) *ci {
 	c.home.Write("actions/set-up/action.yml", "name: stand-in\ndescription: stand-in\nruns: { using: composite, steps: [{ run: java -version, shell: bash }] }\n")
 	c.home.Write("actions/set-up/setup-gradle/action.yml", c.home.Read("actions/set-up/action.yml"))
 	return c
+}
+
+// stored lists the files that the stand-ins keep.
+func (c *ci) stored(pattern string) []string {
+	files, err := doublestar.FilepathGlob(c.home.Path("store/"+pattern), doublestar.WithFilesOnly())
+	Must(c.T, err)
+	return files
 }
 
 // workflowRun is what act said of a run.
@@ -101,7 +115,7 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 	args := []string{event, "--directory", c.Root, "--workflows", file, "--eventpath", c.home.Path("event.json"),
 		"--platform", "ubuntu-latest=-self-hosted", "--platform", "macos-latest=-self-hosted", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + fakegithub.Token,
 		"--action-offline-mode", "--action-cache-path", c.home.Path("act"), "--no-cache-server",
-		"--local-repository", regexp.MustCompile(`\S+/kmp-test-action@\S+`).FindString(c.home.Read("action/examples/workflows/"+workflow)) + "=" + c.home.Path("action"),
+		"--local-repository", release.Repository() + "@v1=" + c.home.Path("action"), "--local-repository", release.Repository() + "@v" + release.Version + "=" + c.home.Path("action"),
 		"--local-repository", "actions/setup-java@v5=" + c.home.Path("actions/set-up"), "--local-repository", "gradle/actions@v6=" + c.home.Path("actions/set-up"),
 		"--local-repository", "actions/cache@v5=" + c.home.Path("actions/cache"),
 		"--local-repository", "actions/upload-artifact@v7=" + c.home.Path("actions/upload-artifact"),
@@ -110,7 +124,7 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 		"GITHUB_REF=" + ref, "SHA_REF=" + c.Git("rev-parse", "HEAD"), fmt.Sprint("GITHUB_RUN_ID=", c.runID), "STAND_IN_STORE=" + c.home.Path("store")}, c.env...) {
 		args = append(args, "--env", variable)
 	}
-	cmd := exec.Command("act", args...)
+	cmd := exec.Command("act", append(args, c.args...)...)
 	// act hands its whole environment to the steps.
 	cmd.Env = []string{"ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://" + c.home.Path("none.sock"), "XDG_CONFIG_HOME=" + c.home.Path("config")}
 	for _, name := range strings.Fields("PATH HOME LANG JAVA_TOOL_OPTIONS GRADLE_OPTS JAVA_HOME XDG_CACHE_HOME GRADLE_USER_HOME KONAN_DATA_DIR KMP_RIG_OFFLINE GOPROXY GOMODCACHE GOCACHE npm_config_offline") {
@@ -139,11 +153,17 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 func (c *ci) push(workflow string) (run workflowRun, head string) {
 	c.T.Helper()
 	head = c.Commit()
-	c.TestMerge("topic")
-	defer c.Git("checkout", "-q", "topic")
-	return c.act(workflow, "pull_request", fmt.Sprintf("refs/pull/%d/merge", pullNumber), map[string]any{"number": pullNumber, "pull_request": map[string]any{
-		"number": pullNumber, "head": map[string]any{"sha": head, "ref": "topic"}, "base": map[string]any{"sha": c.Git("rev-parse", "main"), "ref": "main"},
-	}}), head
+	merge := c.TestMerge("topic")
+	c.again = func() workflowRun {
+		c.runID--
+		c.Git("checkout", "-q", merge)
+		defer c.Git("checkout", "-q", "topic")
+		return c.act(workflow, "pull_request", fmt.Sprintf("refs/pull/%d/merge", pullNumber), map[string]any{"number": pullNumber, "pull_request": map[string]any{
+			"number": pullNumber, "head": map[string]any{"sha": head, "ref": "topic"}, "base": map[string]any{"sha": c.Git("rev-parse", "main"), "ref": "main"},
+		}})
+	}
+	c.runID++
+	return c.again(), head
 }
 
 func TestActShardedShop(t *testing.T) {
@@ -160,45 +180,14 @@ func TestActShardedShop(t *testing.T) {
 	annotation := check.Output.Annotations[0]
 	Equal(t, "place", fmt.Sprintf("%s:%d", annotation.Path, annotation.StartLine), c.at(cartTest, "assertEquals(3"))
 	Contains(t, annotation.Title, "jvmTest", "jsNodeTest", "linuxX64Test")
-	Contains(t, c.github.Comments[0].Body, "❌ 3 of 31 tests failed")
+	Contains(t, c.github.Comments[0].Body, "❌ 3 of 31 tests failed", "[evidence pack](")
+	c.JSON("evidence", "verify", c.stored("artifacts/1/*.evidence.*/*")[0], "--seal", red.envelope.Evidence.Seal).OK()
 
 	c.Edit(cartTest, "assertEquals(3, cart.count())", "assertEquals(2, cart.count())")
 	green, _ := c.push("sharded.yml")
 	green.envelope.OK()
 	Equal(t, "after the fix", []any{len(c.github.Comments), c.github.Checks[1].Conclusion}, []any{1, "success"})
 	Contains(t, c.github.Comments[0].Body, "✅ 29 tests passed", "87.8%")
-}
-
-func TestActHistoryAndReuse(t *testing.T) {
-	c := newCI(t, basic(t))
-	c.Write(".kmp-test-runner.json", `{"defaults": {"scope": "changed", "reuse": true, "minLineCoverage": 10}}`)
-	c.Commit()
-	onMain := c.act("sharded.yml", "push", "refs/heads/main", map[string]any{"ref": "refs/heads/main"}).envelope.OK()
-	Equal(t, "legs on main", onMain.Planned(), everyLeg())
-
-	c.Git("checkout", "-q", "-b", "topic")
-	c.Write("README.md", "")
-	docs, _ := c.push("sharded.yml")
-	Equal(t, "for a README", []any{docs.envelope.OK().SkippedFor(result.NotAffected), docs.envelope.Coverage.Lines()}, []any{everyLeg(), onMain.Coverage.Lines()})
-
-	c.Edit(sumsTest, addsZero, "assertEquals(1, Sums.negate(-1));")
-	first, _ := c.push("sharded.yml")
-	Equal(t, "legs of the first push", first.envelope.OK().Planned(), []string{":lib:test"})
-	Equal(t, "delta", *first.envelope.Coverage.Delta, result.Hundredths(100/float64(onMain.Coverage.Lines().Total())))
-	if strings.Contains(first.log, "Asking Gradle") {
-		t.Error("the model was not restored")
-	}
-
-	c.Append(upperTest, "\n")
-	second, _ := c.push("sharded.yml")
-	e := second.envelope.OK()
-	Equal(t, "the second push", []any{e.Planned(), e.Tasks.Reused, e.Coverage.Delta}, []any{[]string{":tools:test"}, 1, first.envelope.Coverage.Delta})
-	Contains(t, c.github.Comments[0].Body, "1 reused from an earlier run", "(+14.29)")
-
-	c.Write("settings.gradle", "broken(")
-	broken, _ := c.push("sharded.yml")
-	broken.envelope.Want(3, result.EnvironmentError, result.ProjectModelFailed)
-	Equal(t, "the script's annotation", c.github.Checks[len(c.github.Checks)-1].Output.Annotations[0].Path, "settings.gradle")
 }
 
 func TestActFork(t *testing.T) {

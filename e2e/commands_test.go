@@ -65,7 +65,7 @@ func TestATestFilterReachesEveryTarget(t *testing.T) {
 	Equal(t, "described", []any{described.Type, described.TestTasks["js"], described.CoveragePlugin}, []any{"kmp", []string{"jsNodeTest"}, "kover"})
 	Contains(t, b.Text("doctor").Stdout, "WARN Tasks for macos: :core:catalog:iosSimulatorArm64Test")
 	b.JSON("init").OK()
-	Contains(t, b.Read(".github/workflows/kmp-test.yml"), "command: plan")
+	Contains(t, b.Read(".github/workflows/kmp-test.yml"), "/.github/workflows/kmp-test.yml@v1")
 	lint(t, b)
 }
 

@@ -19,6 +19,7 @@ func TestKmpTestRunnersFaultsAreNotOurs(t *testing.T) {
 	whole.Write("settings.gradle", strings.Replace(whole.Read("settings.gradle"), "'tools'", "\n  'tools', // 'gone',\n  'feature:login:impl', 'untested'", 1)+
 		"project(':feature:login:impl').projectDir = file('moved')\n")
 	whole.Write("moved/src/test/java/LoginTest.java", "public class LoginTest { @org.junit.Test public void opens() {} }")
+	whole.Write("feature/login/build.gradle", "")
 	whole.Write("untested/src/main/java/Idle.java", "class Idle {}")
 	whole.Write("gradle/libs.versions.toml", "")
 	whole.Commit()

@@ -2,7 +2,7 @@
 # Sourced by the other scripts: where the test tools live, and the environment that they run in.
 
 KMP_RIG=${XDG_CACHE_HOME:-$HOME/.cache}/kmp-test
-PATH=$KMP_RIG/tools/bin:$PATH
+PATH=$KMP_RIG/tools/bin:$PATH:$KMP_RIG/ship/bin
 # Homes of their own keep the rig's daemons, offline switch and toolchain away from the developer's.
 GRADLE_USER_HOME=$KMP_RIG/gradle-home
 KONAN_DATA_DIR=$KMP_RIG/konan

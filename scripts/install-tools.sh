@@ -5,9 +5,10 @@ cd "$(dirname "$0")/.."
 . scripts/env.sh
 
 conda_tools="act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 shellcheck=0.11.0 zizmor=1.23.1"
+ship_tools="goreleaser=2.11.2 buildah=1.43.0 netavark powershell=7.6.6"
 debian_packages="clang-22 lld-22 llvm-22 g++ iproute2 chromium adb"
 openapi=@octokit/openapi@24.0.0
-playwright=playwright-core@1.64.1
+playwright="playwright-core@1.64.1"
 
 conda_install() {
 	prefix=$KMP_RIG/$1
@@ -64,3 +65,5 @@ once gradle-9 "$(cksum <examples/shop/gradlew)" examples/shop/gradlew --quiet --
 once openapi "$openapi" github_api_description
 once playwright "$playwright" npm install --silent --no-save --prefix "$KMP_RIG/node" "$playwright"
 once native 2.3.21 native_toolchain
+# shellcheck disable=SC2086
+[ -z "${KMP_RIG_SHIP:-}" ] || once ship "$ship_tools" conda_install ship $ship_tools

@@ -36,6 +36,17 @@ fetch_for_shop() {
 	rm -rf "$work"
 }
 
+fetch_for_versions() {
+	while read -r gradle kotlin; do
+		work=$(mktemp -d)
+		cp -R examples/shop "$work"
+		sed -i "s/^kotlin = .*/kotlin = \"$kotlin\"/" "$work/shop/gradle/libs.versions.toml"
+		"$KMP_RIG/gradle-$gradle/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
+			--init-script "$PWD/e2e/testdata/dependencies/resolve.init.gradle" resolveMetadata :core:money:koverXmlReport </dev/null
+		rm -rf "$work"
+	done <e2e/testdata/versions.txt
+}
+
 digest() {
 	git ls-files --cached --others --exclude-standard "$@" | xargs cksum | cksum
 }
@@ -53,6 +64,7 @@ fi
 go mod download
 once libraries "$(digest e2e/testdata/dependencies/build.gradle)" fetch_libraries
 once shop "$(digest 'examples/shop/*.gradle*' 'examples/shop/*.toml' 'e2e/testdata/dependencies/*.*.*')" fetch_for_shop
+[ -z "${KMP_RIG_SHIP:-}" ] || once versions "$(digest e2e/testdata/versions.txt)" fetch_for_versions
 # A daemon outside the namespace could hold a cache lock that no daemon inside can ask it for.
 stop_daemons
 if [ "$(id -u)" = 0 ]; then

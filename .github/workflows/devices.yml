@@ -4,10 +4,7 @@ on:
   pull_request:
   push:
     branches: [main]
-permissions:
-  contents: read
-  checks: write
-  pull-requests: write
+permissions: {}
 jobs:
   android:
     strategy:
@@ -16,6 +13,7 @@ jobs:
         api: [26, 34]
     runs-on: ubuntu-latest
     timeout-minutes: 40
+    permissions: { contents: read, checks: write, pull-requests: write }
     steps:
       - uses: actions/checkout@v7
         with:
@@ -30,6 +28,7 @@ jobs:
   ios:
     runs-on: macos-latest
     timeout-minutes: 40
+    permissions: { contents: read, checks: write, pull-requests: write }
     steps:
       - uses: actions/checkout@v7
         with:

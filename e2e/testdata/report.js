@@ -35,7 +35,7 @@ const [file, search, shots] = process.argv.slice(2);
     const name = await page.getByRole('tabpanel').getAttribute('aria-label');
     if (name !== last) seen.views.push(name);
     if (name === 'Coverage') seen.missed = await page.locator('.line.missed').count();
-    if (name === 'Screenshots') seen.imageWidth = await page.locator('img').evaluate((image) => image.decode().then(() => image.naturalWidth));
+    if (name === 'Screenshots') seen.imageWidth = await page.locator('img').first().evaluate((image) => image.decode().then(() => image.naturalWidth));
     seen.injected = (seen.injected ?? 0) + await page.locator('#injected').count();
     if (shots) await page.screenshot({ path: `${shots}/${name}.png` });
   }

@@ -13,6 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with: { persist-credentials: false }
       - run: ./gradlew check --continue
       - uses: kmp-test-action/kmp-test-action@v1
         if: always()

@@ -11,7 +11,7 @@ jobs:
       matrix: ${{ steps.plan.outputs.matrix }}
       has-shards: ${{ steps.plan.outputs.has-shards }}
     steps:
-      - uses: actions/checkout@v7
+      - { uses: actions/checkout@v7, with: { persist-credentials: false } }
       - uses: kmp-test-action/kmp-test-action@v1
         id: plan
         with: { command: plan }
@@ -23,7 +23,7 @@ jobs:
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v7
+      - { uses: actions/checkout@v7, with: { persist-credentials: false } }
       - uses: kmp-test-action/kmp-test-action@v1
         with:
           command: run
@@ -34,6 +34,6 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { contents: read, checks: write, pull-requests: write }
     steps:
-      - uses: actions/checkout@v7
+      - { uses: actions/checkout@v7, with: { persist-credentials: false } }
       - uses: kmp-test-action/kmp-test-action@v1
         with: { command: merge }

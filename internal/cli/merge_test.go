@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/bench/tree"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
@@ -204,5 +205,5 @@ func TestUsageErrorsAreEnvelopesToo(t *testing.T) {
 	c.JSON("plan", "--gradle-command", "no-such-gradle").Want(3, result.EnvironmentError, result.NoGradlew)
 	c.JSON("plan", "--gradle-command", "true").Want(3, result.EnvironmentError, result.ProjectModelFailed)
 	Contains(t, c.Text("merge", "--help").Stdout, "--min-patch-coverage")
-	Contains(t, c.Text("--version").Stdout, "kmp-test 0.")
+	Contains(t, c.Text("--version").Stdout, "kmp-test "+release.Version)
 }

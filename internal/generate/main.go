@@ -19,7 +19,10 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/scaffold"
 )
 
 //go:generate go run . ../..
@@ -27,6 +30,8 @@ import (
 var (
 	//go:embed action.yml.tmpl
 	actionTemplate string
+	//go:embed workflow.yml.tmpl
+	workflowTemplate string
 	//go:embed reference.md.tmpl
 	referenceTemplate string
 )
@@ -54,10 +59,16 @@ func generate(repo fs.FS) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name, text := range map[string]string{"action.yml": actionTemplate, "docs/reference.md": referenceTemplate} {
+	for name, text := range map[string]string{"action.yml": actionTemplate, ".github/workflows/kmp-test.yml": workflowTemplate, "docs/reference.md": referenceTemplate} {
 		if files[name], err = fill(text); err != nil {
 			return nil, err
 		}
+	}
+	if files["examples/workflows/publish-forks.yml"], err = scaffold.ForksWorkflow("Tests"); err != nil {
+		return nil, err
+	}
+	if files["docs/testing.md"], err = withVersions(repo, files["docs/testing.md"]); err != nil {
+		return nil, err
 	}
 	if files["docs/config.schema.json"], err = configSchema(); err != nil {
 		return nil, err
@@ -81,6 +92,39 @@ type facts struct {
 func (f facts) WithoutToken() facts {
 	f.Options = slices.DeleteFunc(slices.Clone(f.Options), func(o options.Option) bool { return o.Flag == "github-token" })
 	return f
+}
+
+// Forwarded lists the options that the reusable workflow passes to a command, or with "", to any.
+// It leaves out those that name files of one job, and those that only a terminal has a use for.
+func (f facts) Forwarded(command string) []options.Option {
+	commands := []string{command}
+	if command == "" {
+		commands = []string{"plan", "run", "merge"}
+	}
+	return slices.DeleteFunc(slices.Clone(f.Options), func(o options.Option) bool {
+		return !project.SetOf(o.Commands...).HasAny(commands) || o.Flag != "project-root" && (o.Placeholder == "FILE" || o.Placeholder == "DIR") ||
+			slices.Contains([]string{"shard", "github-token", "dry-run", "force", "isolated", "junit", "coverage"}, o.Flag)
+	})
+}
+
+// ResultOutputs leaves out those of the plan, and the paths on one runner.
+func (f facts) ResultOutputs() []pipeline.Output {
+	return slices.DeleteFunc(slices.Clone(f.Outputs), func(o pipeline.Output) bool {
+		return strings.HasPrefix(o.Help, "plan:") || strings.HasSuffix(o.Name, "-path")
+	})
+}
+
+// Release names the action in full, since a reusable workflow cannot refer to its own commit.
+func (facts) Release() string { return release.Repository() + "@v" + release.Version }
+
+// withVersions fills the table of tested versions from the list that the tests read.
+func withVersions(repo fs.FS, page string) (string, error) {
+	list, err := fs.ReadFile(repo, "e2e/testdata/versions.txt")
+	table := "| Gradle | Kotlin |\n|---|---|\n"
+	for line := range strings.Lines(string(list)) {
+		table += "| " + strings.Join(strings.Fields(line), " | ") + " |\n"
+	}
+	return regexp.MustCompile(`\| Gradle \| Kotlin \|\n(\|.*\n)*`).ReplaceAllString(page, table), err
 }
 
 func fill(text string) (string, error) {
@@ -114,12 +158,7 @@ func fill(text string) (string, error) {
 
 // withOwner puts go.mod's owner into every mention of the action.
 func withOwner(repo fs.FS) (map[string]string, error) {
-	mod, err := fs.ReadFile(repo, "go.mod")
-	if err != nil {
-		return nil, err
-	}
-	action := strings.TrimPrefix(strings.Fields(string(mod))[1], "github.com/")
-	names, err := doublestar.Glob(repo, "{README.md,docs/*.md,examples/workflows/*.yml}")
+	names, err := doublestar.Glob(repo, "{README.md,docs/*.md,examples/*.yml,examples/workflows/*.yml,scripts/install.*,.github/zizmor.yml}")
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +168,7 @@ func withOwner(repo fs.FS) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[name] = regexp.MustCompile(`[\w-]+/kmp-test-action@`).ReplaceAllString(string(text), action+"@")
+		files[name] = regexp.MustCompile(`(\w+\.com/)?[\w-]+/kmp-test-action\b`).ReplaceAllString(string(text), "${1}"+release.Repository())
 	}
 	return files, nil
 }

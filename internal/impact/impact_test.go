@@ -164,3 +164,14 @@ web = ["ktor"]
 		Equal(t, fmt.Sprint(tc[:3]), reached(a), tc[3])
 	}
 }
+
+func FuzzCatalogs(f *testing.F) {
+	const catalog = "[versions]\na = '1'\n[libraries]\nb = { module = 'g:b', version.ref = 'a' }\nc = 'g:c:1'\n[bundles]\nd = ['b']\n[plugins]\ne = 'p:1'\n"
+	f.Add(catalog, strings.Replace(catalog, "'1'", "'2'", 1), "libs.versions.a")
+	f.Fuzz(func(t *testing.T, before, after, buildLogic string) {
+		changedLibraries(before, after, buildLogic)
+		if libraries, _ := changedLibraries(before, before, buildLogic); len(libraries) > 0 && !strings.Contains(before, "nan") {
+			t.Fatalf("%v changed in a catalog that did not", libraries)
+		}
+	})
+}

@@ -2,8 +2,10 @@ package junit
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	reference "github.com/joshdk/go-junit"
 	"golang.org/x/text/encoding"
@@ -127,4 +129,25 @@ func TestAgreesWithAnIndependentReader(t *testing.T) {
 		want, got := suites[0].Totals, Count(parse(t, dir.Read(strings.TrimPrefix(file, dir.Root))))
 		testkit.Equal(t, file, [3]int{got.Total, got.Failed, got.Skipped}, [3]int{want.Tests, want.Failed, want.Skipped})
 	}
+}
+
+// However a report is cut into reads, it says the same.
+func FuzzParse(f *testing.F) {
+	f.Add(`<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE a [<!ENTITY b "c">]><testsuites><testsuite name="s" failures="1"><testcase classname="a.B" name="c()[jvm]" time="1,5">` +
+		`<failure message="&#10;&amp;">x<![CDATA[y]]></failure><flakyFailure/><skipped/></testcase><!-- d --></testsuite></testsuites>`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var scanner xmlscan.Scanner
+		whole, err := Parse(&scanner, strings.NewReader(text))
+		again, againErr := Parse(&scanner, iotest.OneByteReader(strings.NewReader(text)))
+		if (err == nil) != (againErr == nil) || !reflect.DeepEqual(whole, again) {
+			t.Fatalf("%v, %v and then %v, %v", whole, err, again, againErr)
+		}
+		for _, c := range whole.Cases {
+			if c.Identity("jvmTest"); (c.Failure != nil) != (c.Status == Failed || c.Status == Flaky) {
+				t.Fatalf("%+v has a status that its failure does not fit", c)
+			} else if c.Failure != nil {
+				c.Failure.Summary()
+			}
+		}
+	})
 }

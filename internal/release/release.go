@@ -27,7 +27,7 @@ import (
 )
 
 // Version is this release. scripts/prepare-release.sh sets it.
-const Version = "0.1.0"
+const Version = "1.0.0"
 
 // URLVar names a mirror of the releases. The launcher and the install scripts read it too.
 const URLVar = "KMP_TEST_RELEASES_URL"

@@ -3,16 +3,17 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
@@ -33,10 +34,8 @@ type Build struct {
 	Legs []project.Leg
 }
 
-// Action is what a workflow's uses names. It follows the module's path.
-func (Build) Action() string {
-	return strings.TrimSuffix(strings.TrimPrefix(reflect.TypeFor[Build]().PkgPath(), "github.com/"), "/internal/scaffold") + "@v1"
-}
+// Repository is where the action is.
+func (Build) Repository() string { return release.Repository() }
 
 // JavaMajor is the JDK for the runners.
 func (b Build) JavaMajor() string {
@@ -54,23 +53,33 @@ func (b Build) Sharded() bool {
 	return len(b.Legs) > mostLegsInOneJob || b.HasDeviceTests() || slices.ContainsFunc(b.Legs, func(leg project.Leg) bool { return !leg.RunsOn(project.Linux) })
 }
 
+// ForksWorkflow is the workflow that publishes for forks what another, of this name, has found.
+func ForksWorkflow(name string) (string, error) {
+	text, err := fill("kmp-test-forks.yml", struct {
+		Build
+		Workflow string
+	}{Workflow: name})
+	return string(text), err
+}
+
+func fill(name string, data any) ([]byte, error) {
+	var text bytes.Buffer
+	err := template.Must(template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote}).ParseFS(templates, "*")).ExecuteTemplate(&text, name+".tmpl", data)
+	return text.Bytes(), err
+}
+
 // Write writes the workflows into a folder, and returns their paths. If one is there with other content, it writes none.
 func Write(dir string, build Build) ([]string, error) {
-	parsed, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote}).ParseFS(templates, "*")
-	if err != nil {
+	tests, testsErr := fill("kmp-test.yml", build)
+	forks, forksErr := ForksWorkflow("kmp-test")
+	if err := cmp.Or(testsErr, forksErr); err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
-	for _, name := range []string{"kmp-test.yml", "kmp-test-forks.yml"} {
-		var text bytes.Buffer
-		if err := parsed.ExecuteTemplate(&text, name+".tmpl", build); err != nil {
-			return nil, err
-		}
-		path := filepath.Join(dir, name)
-		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, text.Bytes()) {
+	files := map[string][]byte{filepath.Join(dir, "kmp-test.yml"): tests, filepath.Join(dir, "kmp-test-forks.yml"): []byte(forks)}
+	for _, path := range project.KeysOf(files) {
+		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, files[path]) {
 			return nil, result.Errorf(result.NotOverwritten, "%s is already there, so nothing was written. Move it away, and run kmp-test init again.", path)
 		}
-		files[path] = text.Bytes()
 	}
 	for path, text := range files {
 		if err := store.Write(path, text); err != nil {

@@ -37,6 +37,9 @@ function copy(from, to, files) {
 /** Entries are scoped to a ref, and their identity includes the path. @param {string} ref @returns {string} */
 const cacheScope = (ref) => path.join(store, 'caches', encodeURIComponent(ref), encodeURIComponent(input('path')));
 
+/** @returns {string[]} */
+const cachePaths = () => input('path').split('\n').map((line) => line.trim().replace(/^~/, env.HOME));
+
 const actions = {
   'upload-artifact': () => {
     const target = path.join(store, 'artifacts', env.GITHUB_RUN_ID, input('name'));
@@ -61,6 +64,7 @@ const actions = {
   },
   restore: () => {
     demand(input('key') !== '' && input('key').length <= 512 && !input('key').includes(','), `bad key ${input('key')}`);
+    fs.appendFileSync(env.GITHUB_OUTPUT, `cache-primary-key=${input('key')}\n`);
     for (const scope of [env.GITHUB_REF, 'refs/heads/main'].map(cacheScope)) {
       const newest = list(scope)
         .filter((key) => key === input('key') || (input('restore-keys') !== '' && key.startsWith(input('restore-keys'))))
@@ -68,14 +72,15 @@ const actions = {
         .sort((a, b) => fs.statSync(b).birthtimeMs - fs.statSync(a).birthtimeMs)[0];
       if (!newest) continue;
       fs.appendFileSync(env.GITHUB_OUTPUT, `cache-hit=${path.basename(newest) === input('key')}\n`);
-      return copy(newest, input('path'), filesBelow(newest, true));
+      return cachePaths().forEach((to, i) => copy(path.join(newest, `${i}`), to, filesBelow(path.join(newest, `${i}`), true)));
     }
   },
   save: () => {
     const entry = path.join(cacheScope(env.GITHUB_REF), input('key'));
     demand(!fs.existsSync(entry), `the key ${input('key')} exists`);
-    demand(fs.existsSync(input('path')), `${input('path')} does not exist`);
-    copy(input('path'), entry, filesBelow(input('path'), true));
+    demand(cachePaths().some((from) => fs.existsSync(from)), `${input('path')} does not exist`);
+    fs.mkdirSync(entry, { recursive: true });
+    cachePaths().forEach((from, i) => copy(from, path.join(entry, `${i}`), filesBelow(from, true)));
   },
 };
 
