@@ -145,6 +145,7 @@ func TestDevices(t *testing.T) {
 		b.With("CI=").JSON("parallel", "--api-levels", "28").Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
 	})
 	each("annotations choose tests", "", func(t *testing.T, b build) {
+		b.Edit(screenTest, "class ScreenTest", "class ScreenTest implements Cloneable") // as JUnit 3 has it
 		b.Edit(screenTest, "public void testScrolls", "@Deprecated public void testScrolls")
 		e := emulator(b, "--tags", "java.lang.Deprecated").OK()
 		Equal(t, "tests", []int{e.Tests.Total, l.calls("adb.*started: testScrolls")}, []int{1, 1})

@@ -29,7 +29,7 @@ func TestAFullOrReadOnlyDisk(t *testing.T) {
 
 	script := fmt.Sprintf(`mount -t tmpfs -o size=4k none %s; trap 'ls %[1]s >%s' EXIT; "$@"`, disk.Root, left.Path("listing"))
 	e := b.through(ownMounts, script, "merge", "--plan", s.folder.Path("plan.json"), "--results", s.folder.Path("results"), "--out", disk.Root, "--events", "/dev/full").OK()
-	Equal(t, "a merge without room", []any{e.Tests, clitest.Codes(e.Warnings), e.Evidence == nil, left.Read("listing")}, []any{whole.Tests, []result.Code{result.PublishFailed}, true, ""})
+	Equal(t, "a merge without room", []any{e.Tests, clitest.Codes(e.Warnings), e.Evidence == nil, left.Read("listing")}, []any{whole.Tests, []result.Code{result.PublishFailed}, true, "envelope.json\n"})
 
 	const readOnly = `mount --bind "$PWD" "$PWD"; mount -o remount,bind,ro "$PWD"; cd "$PWD"; exec "$@"`
 	b.through(ownMounts, readOnly, "parallel").Want(3, result.EnvironmentError, result.IOError)

@@ -72,7 +72,8 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 		return made, nil, false, errors.Join(err, baseErr)
 	}
 	var warning *result.Problem
-	withClasspaths := request.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
+	// The default branch reuses nothing, but its model is the one that pull requests get.
+	withClasspaths := p.Selection.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
 	if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
 		return made, nil, false, errors.Join(err, baseErr)
 	}
