@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
@@ -66,6 +67,8 @@ func TestATestFilterReachesEveryTarget(t *testing.T) {
 	Contains(t, b.Text("doctor").Stdout, "WARN Tasks for macos: :core:catalog:iosSimulatorArm64Test")
 	b.JSON("init").OK()
 	Contains(t, b.Read(".github/workflows/kmp-test.yml"), "/.github/workflows/kmp-test.yml@v1")
+	b.Edit(".github/workflows/kmp-test.yml", release.Repository()+"/.github/workflows/kmp-test.yml@v1", "./.github/workflows/called.yml")
+	b.Write(".github/workflows/called.yml", Dir{T: t, Root: ProjectRoot()}.Read(".github/workflows/kmp-test.yml"))
 	lint(t, b)
 }
 

@@ -4,11 +4,15 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
@@ -97,4 +101,19 @@ func TestActSecretsALostShardAndAReRun(t *testing.T) {
 	c.args = slices.Concat(withSecret, []string{"--env", "GITHUB_RUN_ATTEMPT=2", "--matrix", "id:linux-1"})
 	again := c.again()
 	Equal(t, "flaky after the re-run", again.envelope.OK().Tests.Flaky, 1)
+}
+
+// With the call made local, actionlint checks its inputs and secrets too.
+func TestTheWorkflowsInTheDocsPassActionlint(t *testing.T) {
+	repo, b := build{clitest.Call{Dir: Dir{T: t, Root: ProjectRoot()}}}, build{clitest.Call{Dir: NewDir(t, nil)}}
+	b.Write(".github/workflows/kmp-test.yml", repo.Read(".github/workflows/kmp-test.yml"))
+	local := strings.NewReplacer(release.Repository()+"/.github/workflows/kmp-test.yml@v1", "./.github/workflows/kmp-test.yml")
+	for _, page := range repo.glob("{README.md,docs/*.md}") {
+		for i, block := range regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(repo.Read(page), -1) {
+			b.Write(fmt.Sprintf(".github/workflows/%s-%d.yml", filepath.Base(page), i), local.Replace(block[1]))
+		}
+	}
+	b.Commit()
+	Equal(t, "workflows", len(b.glob(".github/workflows/*")), 3)
+	lint(t, b)
 }

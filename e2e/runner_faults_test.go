@@ -13,7 +13,7 @@ import (
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
 )
 
-// Each case is a fault that kmp-test-runner has had, in the order of docs/kmp-test-runner.md.
+// Each case is a fault that some release of kmp-test-runner has had.
 func TestKmpTestRunnersFaultsAreNotOurs(t *testing.T) {
 	whole := basic(t)
 	whole.Write("settings.gradle", strings.Replace(whole.Read("settings.gradle"), "'tools'", "\n  'tools', // 'gone',\n  'feature:login:impl', 'untested'", 1)+

@@ -133,3 +133,14 @@ func TestShipOnEachVersion(t *testing.T) {
 		})
 	}
 }
+
+// The shop's iOS shard lands on Linux here, and must not pass for green.
+func TestShipFromTheReadmeToAFirstComment(t *testing.T) {
+	c := newCI(t, shop(t))
+	c.Git("checkout", "-q", "-b", "topic")
+	c.Write(".github/workflows/tests.yml", regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(c.home.Read("action/README.md"))[1])
+	c.home.Write("action/examples/workflows/pasted.yml", c.Read(".github/workflows/tests.yml"))
+	run, _ := c.push("pasted.yml")
+	Equal(t, "tests", run.envelope.Want(3, result.Incomplete, result.LegNotRun).Tests.Passed, 29)
+	Contains(t, c.github.Comments[0].Body, "29 passed", "87.8%", "needs a macos runner")
+}

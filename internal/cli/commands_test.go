@@ -1,9 +1,11 @@
 package cli_test
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
@@ -67,4 +69,13 @@ func TestCompletionInBash(t *testing.T) {
 func TestAnOldGradleIsNamedAsTheCause(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, map[string]string{"gradlew": `printf "* What went wrong:\nCould not compile initialization script '%s'.\n" "$2"; exit 1`})}
 	Contains(t, c.JSON("describe").Want(3, result.EnvironmentError, result.ProjectModelFailed).Errors[0].Message, "Gradle 8.11 or later")
+}
+
+func TestCoverageTakesTheNewerOfTwoReports(t *testing.T) {
+	c := project(t)
+	Must(t, os.Chtimes(c.Path(coverageFile), time.Unix(1, 0), time.Unix(1, 0)))
+	Equal(t, "alone", clitest.Codes(c.JSON("coverage").OK().Warnings), []result.Code{result.CoverageStale})
+	c.Write("build/reports/kover/report.xml", Kover(Covered("demo", "Sums.kt", " --")))
+	e := c.JSON("coverage").OK()
+	Equal(t, "beside the root's", []any{e.Coverage.Lines(), len(e.Warnings)}, []any{result.Ratio{Missed: 2}, 0})
 }

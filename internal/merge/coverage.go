@@ -31,6 +31,9 @@ func (m *merger) joinCoverage(changes *Changes) {
 		}
 	})
 
+	if m.CoverageOnly {
+		m.dropStaleReports(matches)
+	}
 	// A file that a merged report cannot tell from its namesakes is left to the modules' own reports.
 	unclear := project.Set{}
 	for i, report := range m.reports {
@@ -47,9 +50,6 @@ func (m *merger) joinCoverage(changes *Changes) {
 	m.placeLeftovers(leftovers)
 	m.carryOver()
 	m.dropUnmeasured()
-	if m.CoverageOnly {
-		m.warnOfStaleReports(matches)
-	}
 	m.tally(changes)
 }
 

@@ -1,7 +1,9 @@
 package merge
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
@@ -49,18 +51,34 @@ func addMissed(ranges []result.Place, file string, lines coverage.Lines) []resul
 	return ranges
 }
 
-// warnOfStaleReports only warns, since a source that was saved unchanged is newer than its report too.
-func (m *merger) warnOfStaleReports(matches [][]match) {
+// dropStaleReports passes over a report that is older than its sources where newer ones have all its modules.
+// Otherwise it only warns, since a source that was saved unchanged is newer than its report too.
+func (m *merger) dropStaleReports(matches [][]match) {
+	newer, fresh := make([]string, len(m.reports)), project.Set{}
+	modules := make([]project.Set, len(m.reports))
 	for i, report := range m.reports {
 		written, err := os.Stat(m.Workspace.Abs(report.name))
+		modules[i] = project.Set{}
 		for _, found := range matches[i] {
 			if err != nil || len(found) != 1 {
 				continue
 			}
+			modules[i][found[0].module] = true
 			if source, err := os.Stat(m.Workspace.Abs(found[0].file)); err == nil && source.ModTime().After(written.ModTime()) {
-				m.result.Warn(result.CoverageStale, "%s is older than %s. Run kmp-test parallel for current figures.", report.name, found[0].file)
-				break
+				newer[i] = found[0].file
 			}
+		}
+		if newer[i] == "" {
+			maps.Copy(fresh, modules[i])
+		}
+	}
+	for i, report := range m.reports {
+		switch {
+		case newer[i] == "":
+		case slices.ContainsFunc(modules[i].Sorted(), func(module string) bool { return !fresh[module] }):
+			m.result.Warn(result.CoverageStale, "%s is older than %s. Run kmp-test parallel for current figures.", report.name, newer[i])
+		default:
+			report.Files = nil
 		}
 	}
 }

@@ -143,7 +143,10 @@ func totals(r *result.Result) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	line := fmt.Sprintf("%s in %s of %s", strings.Join(parts, ", "), count(r.Tasks.Total, "leg"), count(len(r.Modules), "module"))
+	line := strings.Join(parts, ", ") + " in " + count(r.Tasks.Total, "leg")
+	if len(r.Modules) > 0 { // a view of counts only has none
+		line += " of " + count(len(r.Modules), "module")
+	}
 	if r.Tasks.Reused > 0 {
 		line += fmt.Sprintf(" (%d reused from an earlier run)", r.Tasks.Reused)
 	}
