@@ -119,6 +119,8 @@ func TestDiagnostics(t *testing.T) {
 		"e: file:///w/build.gradle.kts:8:3: Unresolved reference: x\r",
 		"e: /w/Old.kt: (2, 7): Old style",
 		"e: [ksp] /w/Dao.kt:4: No query",
+		"e: [ksp] /w/Db.kt:20:",
+		"  Cannot inject",
 		"",
 		`C:\w\Till.java:9: error: cannot find symbol`,
 		"    tax();",
@@ -146,6 +148,7 @@ func TestDiagnostics(t *testing.T) {
 		{Path: "/w/build.gradle.kts", Line: 8, Column: 3, Message: "Unresolved reference: x", Language: "kotlin"},
 		{Path: "/w/Old.kt", Line: 2, Column: 7, Message: "Old style", Language: "kotlin"},
 		{Path: "/w/Dao.kt", Line: 4, Message: "No query", Language: "ksp"},
+		{Path: "/w/Db.kt", Line: 20, Message: "  Cannot inject", Language: "ksp"},
 		{Path: `C:\w\Till.java`, Line: 9, Message: "cannot find symbol\nsymbol:   method tax()", Language: "java"},
 		{Path: "/w/app/build.gradle", Line: 3, Message: "A problem occurred.\n> No such method", Language: "gradle"},
 	})

@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	kotlinError    = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.(?:kts?|java)):(\d{1,9})(?::(\d{1,9}))?:? (.*)$`)
+	kotlinError    = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.(?:kts?|java)):(\d{1,9})(?::(\d{1,9}))?:?(?: |$)(.*)$`)
 	oldKotlinError = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.kts?): \((\d{1,9}), (\d{1,9})\): (.*)$`)
 	javaError      = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): error: (.*)$`)
 	groovyError    = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
@@ -86,7 +86,7 @@ func (p *logParser) take(line string) {
 		if !nextEntry.MatchString(line) {
 			return
 		}
-	case "kotlin":
+	case "kotlin", "ksp":
 		if !nextEntry.MatchString(line) {
 			p.extend(line)
 			return

@@ -30,6 +30,17 @@ func (b bench) merge() {
 	fmt.Printf("  70 modules, %d tests, %d files: %.3f s, %d MB (the action's binary: %.3f s)\n", truth.Tests, len(files), ours.seconds, ours.megabytes, runs[3].seconds)
 	fmt.Printf("    %.1fx cat (%.3f s), and %.1fx faster than go-junit with encoding/xml (%.2f s)\n", ours.seconds/runs[1].seconds, runs[1].seconds, runs[2].seconds/ours.seconds, runs[2].seconds)
 
+	with := func(flags ...string) command {
+		c := small
+		c.args = slices.Concat(small.args, flags)
+		return c
+	}
+	pack := b.path("evidence.zip")
+	runs = medians(5, func() {}, small, with("--html", b.path("report.html")), with("--evidence", pack), b.kmpTest(small.dir, "evidence", "verify", pack))
+	for i, what := range []string{"with the report and the risk of every method", "with the evidence pack", "evidence verify"} {
+		fmt.Printf("    %s: %.2f s, %.1fx the merge, %d MB\n", what, runs[i+1].seconds, runs[i+1].seconds/runs[0].seconds, runs[i+1].megabytes)
+	}
+
 	large, truth := b.mergeTree(700)
 	runs = medians(5, func() {}, small, large)
 	check(runs[1], truth)

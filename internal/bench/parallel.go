@@ -52,4 +52,5 @@ func (b bench) besideGradle(name, dir string, cleanRounds int) {
 	}{{"clean", fromClean[0], fromClean[1]}, {"clean, model not cached", fromClean[0], fromClean[2]}, {"nothing to do", idle[0], idle[1]}} {
 		fmt.Printf("    %-24s %.2fx (%.2f s against %.2f s)\n", row.what+":", row.ours.seconds/row.bare.seconds, row.ours.seconds, row.bare.seconds)
 	}
+	b.sweep(dir, bare)
 }

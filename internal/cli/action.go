@@ -100,7 +100,10 @@ func (s actionStep) defaults() proc.Env {
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
 	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" || len(merge.FindShardFolders(results)) > 0 {
-		values["plan"], values["results"], values["evidence"] = plan, results, filepath.Join(scratch, evidence.FileName)
+		values["plan"], values["results"] = plan, results
+		if s.command != "coverage" { // apart from the result, which the publish workflow downloads
+			values["evidence"] = filepath.Join(scratch, evidence.FileName)
+		}
 	}
 	env := proc.Env{}
 	for flag, value := range values {
