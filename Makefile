@@ -17,7 +17,7 @@ e2e:
 
 # A dry run of the release and of each way to install it, and the table of Gradle and Kotlin versions.
 ship:
-	KMP_RIG_SHIP=1 scripts/offline.sh go test -tags e2e,ship -count=1 -timeout 30m -v -run 'TestShip$(RUN)' ./e2e
+	KMP_RIG_SHIP=1 scripts/offline.sh go test -tags e2e,ship -count=1 -timeout 30m -v -run '$(or $(RUN),TestShip)' ./e2e
 
 # To run longer: make fuzz TIME=5m
 fuzz:

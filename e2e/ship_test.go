@@ -126,7 +126,7 @@ func TestShipOnEachVersion(t *testing.T) {
 			b := newBuild(t, "examples/shop", "", gradle)
 			b.Edit("gradle/libs.versions.toml", "2.3.21", kotlin)
 			planned := b.JSON("plan").OK()
-			Equal(t, "legs and warnings", []int{len(planned.Planned()), len(planned.Warnings)}, []int{14, 0})
+			Equal(t, "legs and warnings", []any{len(planned.Planned()), planned.Warnings}, []any{14, []result.Problem{}})
 			b.Edit(money, "cents + other.cents", "cents - other.cents")
 			e := b.JSON("parallel", "--module-filter", "money").Want(1, result.TestsFailed, result.ModuleFailed)
 			Equal(t, "counts, line and coverage", []any{counts(e), e.Failures()[0].Line, e.Coverage.Lines().Covered > 0}, []any{b.gradlesCounts(), 10, true})

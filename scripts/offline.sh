@@ -43,6 +43,8 @@ fetch_for_versions() {
 		sed -i "s/^kotlin = .*/kotlin = \"$kotlin\"/" "$work/shop/gradle/libs.versions.toml"
 		"$KMP_RIG/gradle-$gradle/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
 			--init-script "$PWD/e2e/testdata/dependencies/resolve.init.gradle" resolveMetadata :core:money:koverXmlReport </dev/null
+		# Working out the task graph takes some libraries too.
+		"$KMP_RIG/gradle-$gradle/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --dry-run check </dev/null >/dev/null
 		rm -rf "$work"
 	done <e2e/testdata/versions.txt
 }
