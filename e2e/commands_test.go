@@ -3,13 +3,17 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gofrs/flock"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
@@ -61,6 +65,12 @@ func TestATestFilterReachesEveryTarget(t *testing.T) {
 	}
 	Equal(t, "by --match", b.JSON("parallel", "--test-type", "all", "--no-coverage", "--match", `MoneyTest\.(adds|pads)`).OK().Tests.Total, 6)
 	b.JSON("parallel", "--test-type", "all", "--module-filter", "money", "--no-coverage", "--test-filter", "Money").Want(2, result.NoTestsFound, result.NoTestModules)
+
+	b.Edit("core/catalog/build.gradle.kts", "kotlin {", "kotlin {\n    macosArm64()")
+	onAMac := func(c clitest.Call) bool {
+		return slices.Contains(c.JSON("plan").OK().Planned(), ":core:catalog:macosArm64Test")
+	}
+	Equal(t, "a new target, and the same skipped", []bool{onAMac(b.Call), onAMac(b.With("SKIP_MACOS_MODULES=core:catalog"))}, []bool{true, false})
 
 	described := b.JSON("describe", "--module-filter", "feature:cart").OK().Describe.Modules[0]
 	Equal(t, "described", []any{described.Type, described.TestTasks["js"], described.CoveragePlugin}, []any{"kmp", []string{"jsNodeTest"}, "kover"})
@@ -121,13 +131,14 @@ func TestCoverageCleanAndTheLock(t *testing.T) {
 	Equal(t, "saved reports", []any{saved.Subcommand, saved.Tests.Total, saved.Coverage.Lines(), b.Read("build/missed.md")},
 		[]any{"coverage", 0, ran.Coverage.Lines(), b.Read(".kmp-test-runner/reports/coverage/latest.md")})
 	b.Append(sums, "\n")
-	Equal(t, "after an edit", clitest.Codes(b.JSON("coverage").OK().Warnings), []result.Code{result.CoverageStale})
+	Equal(t, "after an edit", clitest.Codes(b.JSON("parallel", "--coverage-only").OK().Warnings), []result.Code{result.CoverageStale})
 
 	other := flock.New(b.Path(".kmp-test-runner/lock"))
 	Must(t, other.Lock())
 	b.JSON("parallel").Want(3, result.EnvironmentError, result.LockHeld)
 	b.JSON("clean").Want(3, result.EnvironmentError, result.LockHeld)
 	Contains(t, b.JSON("parallel", "--force").OK().EnvelopePath, "forced")
+	Equal(t, "without the lock", *b.JSON("parallel", "--isolated-no-lock", "--module-filter", "tools").OK().Isolated, result.Isolated{Enabled: true})
 	Must(t, other.Close())
 
 	dry := b.JSON("clean", "--dry-run").OK().Clean
@@ -137,6 +148,27 @@ func TestCoverageCleanAndTheLock(t *testing.T) {
 	Equal(t, "folders left", len(left()), 3)
 	b.JSON("clean", "--all").OK()
 	Equal(t, "left by --all", left(), []string{".kmp-test-runner/history"})
+}
+
+func TestAnIsolatedRunHasADaemonOfItsOwn(t *testing.T) {
+	b := basic(t)
+	b.Append("build.gradle", "file('daemon').text = ProcessHandle.current().pid()\n")
+	survives := func(flags ...string) bool {
+		b.JSON(append([]string{"parallel", "--no-configuration-cache", "--no-coverage", "--module-filter", "tools"}, flags...)...).OK()
+		return len(proc.Find(func(p proc.Process) bool { return fmt.Sprint(p.Pid) == b.Read("daemon") && p.Command() != "" })) > 0
+	}
+	Equal(t, "the daemon outlives a plain run, and the others", []bool{survives(), survives("--isolated"), survives("--fresh-daemon")}, []bool{true, false, false})
+}
+
+func TestColourOnATerminal(t *testing.T) {
+	coloured := func(env ...string) bool {
+		cmd := exec.Command("script", "-qc", "stty cols 80; "+binary(t, "kmp-test")+" merge", os.DevNull)
+		cmd.Dir, cmd.Env = t.TempDir(), slices.Concat(clitest.Environ(), []string{"TERM=xterm", "NO_COLOR="}, env)
+		out, err := cmd.Output()
+		Must(t, err)
+		return regexp.MustCompile(`\x1b\[[\d;]+m`).Match(out)
+	}
+	Equal(t, "by default, and with NO_COLOR", []bool{coloured(), coloured("NO_COLOR=1")}, []bool{true, false})
 }
 
 func TestActWhatInitWrites(t *testing.T) {

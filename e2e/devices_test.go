@@ -100,7 +100,7 @@ func TestDevices(t *testing.T) {
 		Equal(t, "device legs left out", len(plan().SkippedFor(result.NeedsDevice)), 6)
 		Equal(t, "a module with only device tests", clitest.Codes(b.With("SKIP_ANDROID_MODULES=app", "KMP_TEST_TEST_TYPE=all").JSON("plan").OK().Warnings), []result.Code{result.InstrumentedOnly})
 		Equal(t, "by flavor and type", plan("--flavor", "paid", "--variant", "Release").OK().Planned(), []string{":app:testPaidArmReleaseUnitTest"})
-		Equal(t, "by name", plan("--variant", "freeX86Debug").OK().Planned(), []string{":app:testFreeX86DebugUnitTest"})
+		Equal(t, "by name", plan("--android-variant", "freeX86Debug").OK().Planned(), []string{":app:testFreeX86DebugUnitTest"})
 		Equal(t, "all of a flavor", len(plan("--variant", "all", "--flavor", "arm").OK().Planned()), 6)
 		Contains(t, plan("--flavor", "free").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "freeArmStaging, freeX86Staging")
 		Contains(t, plan("--flavor", "gratis").Want(2, result.ConfigError, result.FlavorUnused).Errors[0].Message, "arm, free, paid, x86")
@@ -116,6 +116,14 @@ func TestDevices(t *testing.T) {
 			Contains(t, b.Read(".kmp-test-runner/last-run/"+e.Attachments[i].File), want)
 		}
 		proc.End(l.processes()) // adb's helper is not ours to end
+	})
+
+	each("kmp-test-runner's names for a retry and its captures", "", func(t *testing.T, b build) {
+		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`)
+		captures := NewDir(t, nil)
+		e := b.JSON("android", "--api-levels", "34", "--auto-retry", "--capture-dir", captures.Root).OK()
+		Equal(t, "flaky, data cleared and modules", []any{e.Tests.Flaky, l.calls("adb.*pm clear"), e.Android.Modules}, []any{1, 0, []string{"app"}})
+		Contains(t, captures.Read(e.Attachments[0].File), "PNG")
 	})
 
 	// The compilation waits for the boot to start, and the boot for the compilation to end. One after the other, neither would.
@@ -201,7 +209,8 @@ func TestDevices(t *testing.T) {
 		want(result.DeviceUnauthorized, "--device", "locked")
 		Equal(t, "tests", b.JSON("parallel", "--device", "phone").OK().Tests.Passed, 3)
 		Equal(t, "one method", b.JSON("android", "--device", "phone", "--test-filter", "*Screen*#testOpens").OK().Tests.Total, 1)
-		Equal(t, "one class", b.JSON("android", "--device", "phone", "--test-filter", "demo.ScreenTest").OK().Tests.Total, 3)
+		class := b.JSON("android", "--device", "phone", "--test-filter", "demo.ScreenTest").OK()
+		Equal(t, "one class, in one launch", []any{class.Tests.Total, launches(b.lastLog()), class.Android.DeviceSerial}, []any{3, 1, "phone"})
 		b.JSON("android", "--device", "phone", "--test-filter", "demo.Screen").Want(2, result.NoTestsFound, result.NoTestModules)
 		listed := b.With("KMP_TEST_SKIP_ADB=1").JSON("android").OK()
 		Equal(t, "without adb", []any{listed.DryRun, listed.Planned(), clitest.Codes(listed.Warnings)}, []any{true, []string{connected}, []result.Code{result.ListOnly}})

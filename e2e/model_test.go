@@ -46,6 +46,14 @@ func TestAwkwardLayouts(t *testing.T) {
 	}
 }
 
+func TestAChangeToBuildLogicEndsTheOldModel(t *testing.T) {
+	b := newBuild(t, "e2e/testdata/layouts", "", gradle9)
+	before := b.JSON("plan").OK().Planned()
+	b.Append("buildSrc/src/main/groovy/library.gradle", `
+	if (project.name == 'model') tasks.register('again', Test) { testClassesDirs = sourceSets.test.output.classesDirs; classpath = sourceSets.test.runtimeClasspath }`)
+	Equal(t, "legs", b.JSON("changed", "--dry-run").OK().Planned(), slices.Sorted(slices.Values(append(before, ":model:again"))))
+}
+
 func TestThePluginBuildsOwnTestsAreLegs(t *testing.T) {
 	for _, version := range []string{gradle8, gradle9} {
 		b := newBuild(t, "e2e/testdata/layouts", "", version)
