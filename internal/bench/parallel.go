@@ -43,13 +43,13 @@ func (b bench) besideGradle(name, dir string, cleanRounds int) {
 	}
 	medians(1, clean, bare, ours) // warms the daemon and the configuration cache
 	fromClean := medians(cleanRounds, clean, bare, ours, uncached)
-	medians(3, func() {}, bare, ours)
-	idle := medians(11, func() {}, bare, ours)
+	// Each runs twice and the second counts, since switching XML reports on or off gives the first work to do.
+	idle := medians(9, func() {}, bare, bare, ours, ours)
 	fmt.Printf("  %s\n", name)
 	for _, row := range []struct {
 		what       string
 		bare, ours measurement
-	}{{"clean", fromClean[0], fromClean[1]}, {"clean, model not cached", fromClean[0], fromClean[2]}, {"nothing to do", idle[0], idle[1]}} {
+	}{{"clean", fromClean[0], fromClean[1]}, {"clean, model not cached", fromClean[0], fromClean[2]}, {"nothing to do", idle[1], idle[3]}} {
 		fmt.Printf("    %-24s %.2fx (%.2f s against %.2f s)\n", row.what+":", row.ours.seconds/row.bare.seconds, row.ours.seconds, row.bare.seconds)
 	}
 	b.sweep(dir, bare)

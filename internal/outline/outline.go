@@ -5,6 +5,7 @@ package outline
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const maxNesting = 32
@@ -64,10 +65,15 @@ type parser struct {
 	kotlin, java bool
 }
 
+// A file's tokens take ten times its size, so their memory is used again.
+var parsers = sync.Pool{New: func() any { return &parser{} }}
+
 // Parse finds what it can, also in a file that does not compile.
 func Parse(file, text string) File {
 	text = strings.TrimPrefix(text, "\uFEFF")
-	p := &parser{text: text, tokens: tokenise(Code(file, text)), kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java")}
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	*p = parser{text: text, tokens: tokenise(p.tokens[:0], Code(file, text)), kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java")}
 	p.members(0, len(p.tokens), nil, 0)
 	return p.File
 }

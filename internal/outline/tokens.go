@@ -126,11 +126,16 @@ func inWord(char byte) bool {
 
 func (t token) isName() bool { return t.text != "" && (inWord(t.text[0]) || t.text[0] == '`') }
 
-func tokenise(code string) []token {
-	tokens := make([]token, 0, len(code)/5)
+func tokenise(tokens []token, code string) []token {
 	var open []int
 	for at, line := 0, 1; at < len(code); {
 		char, end := code[at], at+1
+		if char <= ' ' {
+			if at = end; char == '\n' {
+				line++
+			}
+			continue
+		}
 		for inWord(char) && end < len(code) && inWord(code[end]) {
 			end++
 		}
@@ -139,8 +144,6 @@ func tokenise(code string) []token {
 		}
 		next := token{text: code[at:end], at: at, line: line, partner: len(tokens)}
 		switch at = end; char {
-		case '\n':
-			line++
 		case '(', '[', '{':
 			open = append(open, len(tokens))
 		case ')', ']', '}':
@@ -149,9 +152,7 @@ func tokenise(code string) []token {
 				tokens[next.partner].partner = len(tokens)
 			}
 		}
-		if char > ' ' {
-			tokens = append(tokens, next)
-		}
+		tokens = append(tokens, next)
 	}
 	return tokens
 }

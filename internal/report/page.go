@@ -178,19 +178,15 @@ func (p *Page) Write(w io.Writer) error {
 		script = append(script, part...)
 	}
 	digest := sha256.Sum256(script)
-	data, err := json.Marshal(p) // escapes every <, so nothing in it can end its element
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, `<!doctype html>
+	_, headErr := fmt.Fprintf(w, `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
 <link rel="icon" href="data:,"><title>kmp-test</title><style>%s</style></head>
 <body><noscript>This report needs JavaScript.</noscript>
-%s%s%s
-<script>%s</script></body></html>
-`, base64.StdEncoding.EncodeToString(digest[:]), style, dataStart, data, dataEnd, script)
-	return err
+%s`, base64.StdEncoding.EncodeToString(digest[:]), style, dataStart)
+	dataErr := json.NewEncoder(w).Encode(p) // escapes every <, so nothing in it can end its element
+	_, tailErr := fmt.Fprintf(w, "%s\n<script>%s</script></body></html>\n", dataEnd, script)
+	return cmp.Or(headErr, dataErr, tailErr)
 }
 
 // ReadPage takes the data out of a page, so that one from a stranger can be shown without its markup and script.

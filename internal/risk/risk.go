@@ -5,11 +5,15 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/outline"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
+
+// rankedPerModule bounds the ranking, which in a large build would otherwise outweigh all else in a result.
+const rankedPerModule = 100
 
 // Exposure is how much a fault in a file could reach.
 type Exposure struct {
@@ -54,15 +58,23 @@ func Examine(file coverage.Source, text string, exposure Exposure) (advice resul
 // weight grows slowly, so that one hub or one busy file does not hide all else.
 func weight(count int) float64 { return 1 + math.Log2(1+float64(count)) }
 
-// Join puts the advice on several files together, the riskiest method first.
+// Join puts the advice on several files together, the riskiest method first. A changed method is ranked however low it is.
 func Join(parts []result.Advice) (all result.Advice) {
-	for _, part := range parts {
-		all.UncoveredMethods = append(all.UncoveredMethods, part.UncoveredMethods...)
-		all.UncoveredBranches = append(all.UncoveredBranches, part.UncoveredBranches...)
-		all.Risk = append(all.Risk, part.Risk...)
+	methods, branches, risks := make([][]result.UncoveredMethod, len(parts)), make([][]result.UncoveredBranch, len(parts)), make([][]result.Risk, len(parts))
+	for i, part := range parts {
+		methods[i], branches[i], risks[i] = part.UncoveredMethods, part.UncoveredBranches, part.Risk
 	}
+	all = result.Advice{UncoveredMethods: slices.Concat(methods...), UncoveredBranches: slices.Concat(branches...), Risk: slices.Concat(risks...)}
 	slices.SortFunc(all.Risk, func(a, b result.Risk) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.File, b.File), a.Line-b.Line)
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	ranked := map[string]int{}
+	all.Risk = slices.DeleteFunc(all.Risk, func(method result.Risk) bool {
+		ranked[method.Module]++
+		return ranked[method.Module] > rankedPerModule && !method.Changed
 	})
 	return all
 }
