@@ -84,7 +84,7 @@ func parseAndroidX(data []byte) ([]result.Score, error) {
 // Compare sets a score's change since an earlier one of the same key.
 func Compare(now *result.Score, before result.Score) {
 	change := (now.Score - before.Score) / math.Abs(before.Score)
-	if !(math.Abs(change) < 1e9) { //nolint:staticcheck // also true of NaN, which an earlier 0 gives
+	if !(math.Abs(change) < 1e9) { // also true of NaN, which an earlier 0 gives
 		return
 	}
 	margin := 0.0
