@@ -40,6 +40,17 @@ func TestNamesakesInTwoModulesStayApart(t *testing.T) {
 	Equal(t, "groups", linesByModule(c.JSON("merge", "--coverage", "grouped.xml").OK()), map[string]result.Ratio{"app": {Covered: 1}, "core": {Missed: 1}})
 }
 
+func TestAMergedReportsAuthorIsNotCreditedWithANamesake(t *testing.T) {
+	c := project(t)
+	c.Write("core/src/commonMain/kotlin/demo/More.kt", Source("demo", 3))
+	c.Write(coverageFile, Kover(Covered("demo", "Sums.kt", " ++"), Covered("demo", "More.kt", " +")))
+	c.Write("app/src/main/kotlin/Sums.kt", Source("demo", 9))
+	c.Write("app/build/reports/kover/report.xml", Kover(Covered("demo", "Sums.kt", " +++"), Covered("demo", "More.kt", " +")))
+	e := c.JSON("merge").OK()
+	Equal(t, "lines and warning", []any{linesByModule(e), e.Warnings[0].Code},
+		[]any{map[string]result.Ratio{"core": {Covered: 3}, "app": {Covered: 1, Missed: 2}}, result.CoverageFilesJoined})
+}
+
 func TestBranchesAreABoundWhenReportsShareALine(t *testing.T) {
 	c := project(t)
 	branches := func(taken int) string {

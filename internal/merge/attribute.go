@@ -79,6 +79,27 @@ func (m *merger) indexSourceDirs() {
 	}
 }
 
+// findAll matches each of a report's files. Without a plan, only its other files show that a report is a merged one,
+// in which its author's files are joined with their namesakes.
+func (m *merger) findAll(report *coverageFile) []match {
+	matches, reached := make([]match, len(report.Files)), project.Set{}
+	for i, file := range report.Files {
+		if matches[i] = m.find(file, report); len(matches[i]) == 1 {
+			reached[matches[i][0].module] = true
+		}
+	}
+	if report.planned != nil || len(reached) < 2 {
+		return matches
+	}
+	author := m.keyOf(report.author)
+	for i, file := range report.Files {
+		if file.Group == "" && len(matches[i]) == 1 && matches[i][0].module == author {
+			matches[i] = m.search(file, "", func(module string) bool { return reached[module] || report.author.Dir == m.Workspace.Project })
+		}
+	}
+	return matches
+}
+
 // find looks for a report's file among the sources: in the report's own module, and failing that in any that it may speak for.
 func (m *merger) find(f coverage.File, report *coverageFile) match {
 	own := report.author

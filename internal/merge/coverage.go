@@ -24,11 +24,7 @@ func (m *merger) joinCoverage(changes *Changes) {
 		}
 	}
 	inParallel(len(m.reports), func() func(int) {
-		return func(i int) {
-			for _, file := range m.reports[i].Files {
-				matches[i] = append(matches[i], m.find(file, m.reports[i]))
-			}
-		}
+		return func(i int) { matches[i] = m.findAll(m.reports[i]) }
 	})
 
 	if m.CoverageOnly {
