@@ -3,4 +3,4 @@
 set -eu
 cd "$(dirname "$0")/.."
 git grep --untracked -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's|(.*)/[^/]*:func (.*)|./\1 -fuzz ^\2$|' |
-	xargs -L 1 -P "$(nproc)" go test -run none -parallel 1 -fuzzminimizetime 5s -fuzztime "${1:-20s}"
+	xargs -L 1 -P "$(nproc)" go test -run none -parallel 1 -fuzzminimizetime 10x -fuzztime "${1:-20s}"
