@@ -80,9 +80,11 @@ func emulator(args []string) {
 		fmt.Println("FATAL        | Not enough space to create userdata partition. Available: 4189.42 MB, need 7372.80 MB.")
 		time.Sleep(time.Hour)
 	}
-	for name, text := range map[string]string{"state": "offline", "avd": avd, "log": "", "pid": fmt.Sprint(os.Getpid())} {
-		write(deviceFile(serial, name), text)
-	}
+	write(deviceFile(serial, "state"), "offline")
+	write(deviceFile(serial, "avd"), avd)
+	write(deviceFile(serial, "log"), "")
+	// Last, since it brings the folder to life, and an earlier emulator may have left it booted.
+	write(deviceFile(serial, "pid"), fmt.Sprint(os.Getpid()))
 	if !fault("offline") {
 		write(deviceFile(serial, "state"), "booting")
 	}
@@ -122,20 +124,20 @@ func adb(args []string) {
 	if len(args) < 3 || args[0] != "-s" {
 		violate("adb: a command needs -s, since there may be more than one device")
 	}
-	switch serial := args[1]; stateOf(serial) {
+	// Read once: an emulator can be ended in the middle of a call.
+	switch serial, now := args[1], stateOf(args[1]); now {
 	case "":
 		fail("error: device '%s' not found", serial)
 	case "offline", "unauthorized":
-		fail("error: device %s", stateOf(serial))
+		fail("error: device %s", now)
 	default:
-		onDevice(serial, strings.Join(args[2:], " "))
+		onDevice(serial, strings.Join(args[2:], " "), now == "device")
 	}
 }
 
 var changesDevice = regexp.MustCompile(`^shell (input keyevent \d+|settings put global \w+_scale [\d.]+|pm clear [\w.]+)$`)
 
-func onDevice(serial, command string) {
-	booted := stateOf(serial) == "device"
+func onDevice(serial, command string, booted bool) {
 	message, logs := strings.CutPrefix(command, "shell log -t TestRunner ")
 	snapshot, saves := strings.CutPrefix(command, "emu avd snapshot save ")
 	switch {

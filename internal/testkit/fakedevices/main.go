@@ -17,12 +17,14 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 func main() {
 	tool, args := filepath.Base(os.Args[0]), os.Args[1:]
 	if slices.Equal(args, []string{"helper"}) {
-		time.Sleep(time.Minute)
+		time.Sleep(time.Hour)
 		return
 	}
 	appendTo("calls", tool+" "+strings.Join(args, " "))
@@ -49,10 +51,8 @@ func must(err error) {
 	}
 }
 
-func write(path, text string) {
-	must(os.MkdirAll(filepath.Dir(path), 0o755))
-	must(os.WriteFile(path, []byte(text), 0o644))
-}
+// write is atomic, since other calls read the state at any time.
+func write(path, text string) { must(store.Write(path, []byte(text))) }
 
 func appendTo(name, line string) {
 	file, err := os.OpenFile(state(name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
