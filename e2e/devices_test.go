@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
@@ -134,14 +133,17 @@ func TestDevices(t *testing.T) {
 		File calls = new File(System.getenv('FAKE_DEVICES'), 'calls'), compiled = file('build/compiled')
 		compileAndroidTestJava.outputs.upToDateWhen { false }
 		compileAndroidTestJava.doLast { while (!calls.text.contains('emulator -avd')) sleep(20); compiled.text = '' }`)
-		Equal(t, "tests", emulator(b, "--stall-timeout", "30").OK().Tests.Passed, 3)
+		Equal(t, "tests", emulator(b, "--stall-timeout", "60").OK().Tests.Passed, 3)
 	})
 
 	for fault, code := range map[string]result.Code{
 		"no-kvm": result.KVMUnavailable, "disk-full": result.DiskFull, "never-boots": result.DeviceBootFailed, "offline": result.DeviceOffline, "dies": result.DeviceDied,
 	} {
 		each(fault, fault, func(t *testing.T, b build) {
-			Equal(t, "failed tests", emulator(b, "--stall-timeout", "3").Want(3, result.EnvironmentError, code).Tests.Failed, 0)
+			if code == result.DeviceBootFailed || code == result.DeviceOffline { // only the limit ends these
+				b.Call = b.With("KMP_TEST_STALL_TIMEOUT=3")
+			}
+			Equal(t, "failed tests", emulator(b).Want(3, result.EnvironmentError, code).Tests.Failed, 0)
 		})
 	}
 	each("one restart", "dies-once", func(t *testing.T, b build) {
@@ -175,8 +177,8 @@ func TestDevices(t *testing.T) {
 		emulator(b).Want(3, result.Incomplete, result.LegNotRun)
 	})
 	each("a device test that hangs", "", func(t *testing.T, b build) {
-		b.Edit(screenTest, "// opens", "Thread.sleep(9_000);")
-		Contains(t, emulator(b, "--stall-timeout", "2").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed).Errors[0].Message, "demo.ScreenTest.testOpens")
+		b.Edit(screenTest, "// opens", `while (new java.io.File("`+t.TempDir()+`").exists()) Thread.sleep(50);`)
+		Contains(t, emulator(b, "--stall-timeout", "8").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed).Errors[0].Message, "demo.ScreenTest.testOpens")
 	})
 
 	each("snapshots", "", func(t *testing.T, b build) {
@@ -271,21 +273,20 @@ func TestDevices(t *testing.T) {
 	})
 }
 
-func waitFor(t *testing.T, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("it never happened")
-		}
-	}
-}
-
 // Two cores cannot hold eight daemons, so these runs have a Gradle that only waits. The last run has the real one.
 func TestEightRunsNeverShareADevice(t *testing.T) {
 	b, l := deviceBuild(t)
 	plans := NewDir(t, nil)
 	b.JSON("plan", "--test-type", "androidInstrumented", "--out", plans.Root).OK()
-	daemons := proc.Find(func(p proc.Process) bool { return strings.Contains(p.Command(), "GradleDaemon") })
+	// Its heap is unlike any other's, because Gradle itself retires a daemon that has a twin.
+	const heap = "-Xmx333m"
+	other := newBuild(t, "", "", gradle9)
+	other.Write("settings.gradle", "")
+	other.mustGradle("help", "-Dorg.gradle.jvmargs="+heap)
+	theirDaemons := func() []proc.Process {
+		return proc.Find(func(p proc.Process) bool { return strings.Contains(p.Command(), heap) })
+	}
+	defer func() { proc.End(theirDaemons()) }()
 
 	l.Write("theirs/own.avd/config.ini", "")
 	theirs := exec.Command(l.Path("sdk/emulator/emulator"), "-avd", "own", "-port", "5556", "-no-window")
@@ -318,10 +319,7 @@ func TestEightRunsNeverShareADevice(t *testing.T) {
 	Equal(t, "what the killed runs left", len(checkouts.glob("**/*.avd")), 3)
 
 	b.JSON("parallel", "--test-type", "androidInstrumented", "--api-levels", "34").OK()
-	Equal(t, "their emulator and its helper", len(l.processes()), 2)
-	for _, daemon := range daemons {
-		Contains(t, daemon.Command(), "GradleDaemon")
-	}
+	Equal(t, "their emulator with its helper, and their daemon", []int{len(l.processes()), len(theirDaemons())}, []int{2, 1})
 	proc.End(l.processes())
 	l.wantNothingLeft(t, checkouts)
 }

@@ -14,7 +14,7 @@ import (
 func TestAHangingTestIsNamedWhileOthersSurvive(t *testing.T) {
 	b := basic(t)
 	b.Edit(sumsTest, addsZero, "try { Thread.sleep(Long.MAX_VALUE); } catch (InterruptedException e) {}")
-	e := b.JSON("parallel", "--stall-timeout", "5", "--retries", "1").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed)
+	e := b.JSON("parallel", "--stall-timeout", "15", "--retries", "1").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed)
 	Contains(t, e.Errors[0].Message, "demo.SumsTest.addsZero")
 	Equal(t, "place", place(e.Failures()[0].Place), b.at(sumsTest, "Thread.sleep"))
 	Contains(t, b.Read(".kmp-test-runner/last-run/"+e.Attachments[0].File), "Full thread dump", "demo.SumsTest.addsZero")

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	reference "github.com/joshdk/go-junit"
@@ -30,7 +31,8 @@ const (
 	gradle9 = "9.3.1"
 )
 
-var binaries string
+// scratch holds the binaries and the builds.
+var scratch string
 
 func TestMain(m *testing.M) {
 	interfaces, err := net.Interfaces()
@@ -38,10 +40,10 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "These tests run only in a network namespace that has loopback alone. Use make e2e.")
 		os.Exit(1)
 	}
-	if binaries, err = os.MkdirTemp("", "kmp-test-binaries"); err != nil {
+	if scratch, err = os.MkdirTemp("", "kmp-test-e2e"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(binaries)
+	defer os.RemoveAll(scratch)
 	// Most of these JVMs live for seconds, and the optimising compiler would only compete with them.
 	for name, value := range map[string]string{
 		"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
@@ -55,7 +57,7 @@ func TestMain(m *testing.M) {
 }
 
 var compile = sync.OnceValues(func() ([]byte, error) {
-	build := exec.Command("go", "build", "-o", binaries, "./cmd/...", "./internal/testkit/fakedevices", "./internal/testkit/fakemac")
+	build := exec.Command("go", "build", "-o", scratch, "./cmd/...", "./internal/testkit/fakedevices", "./internal/testkit/fakemac")
 	build.Dir = ProjectRoot()
 	return build.CombinedOutput()
 })
@@ -64,7 +66,7 @@ func binary(t *testing.T, name string) string {
 	if out, err := compile(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	return filepath.Join(binaries, name)
+	return filepath.Join(scratch, name)
 }
 
 // build is a committed copy of a sample build.
@@ -81,7 +83,11 @@ func copyFromProject(to Dir, source, subfolder string) {
 }
 
 func newBuild(t *testing.T, source, subfolder, version string) build {
-	b := build{clitest.Call{Dir: NewDir(t, nil)}}
+	// Not t.TempDir, which fails the test when a daemon that is winding a build down still writes there.
+	root, err := os.MkdirTemp(scratch, "project")
+	Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	b := build{clitest.Call{Dir: Dir{T: t, Root: root}}}
 	if source != "" {
 		copyFromProject(b.Dir, source, subfolder)
 	}
@@ -225,3 +231,13 @@ func place(p result.Place) string { return fmt.Sprintf("%s:%d", p.File, p.Line) 
 
 // at is the place of the first line that holds text.
 func (b build) at(file, text string) string { return fmt.Sprintf("%s:%d", file, b.LineOf(file, text)) }
+
+// waitFor has a limit that only a hang reaches, however busy the machine is.
+func waitFor(t *testing.T, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(4 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it never happened")
+		}
+	}
+}

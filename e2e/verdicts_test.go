@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
@@ -235,9 +234,7 @@ func TestAStoppedRunKeepsWhatItHas(t *testing.T) {
 	cmd := exec.Command(binary(t, "kmp-test"), "parallel", "--json")
 	cmd.Dir, cmd.Env, cmd.Stdout = b.Root, clitest.Environ(), &stdout
 	Must(t, cmd.Start())
-	for deadline := time.Now().Add(time.Minute); len(b.glob("hanging")) == 0 && time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
-	}
+	waitFor(t, func() bool { return len(b.glob("hanging")) > 0 })
 	b.JSON("parallel").Want(3, result.EnvironmentError, result.LockHeld)
 	Must(t, cmd.Process.Signal(syscall.SIGINT))
 	_ = cmd.Wait()
@@ -246,11 +243,4 @@ func TestAStoppedRunKeepsWhatItHas(t *testing.T) {
 	Contains(t, b.Read(b.glob("**/shard.json")[0]), `"cancelled"`, `"finished":true`)
 
 	b.JSON("parallel", "--timeout", "8").Want(3, result.Incomplete, result.GradleTimeout)
-	// The daemon is still winding the cancelled build down, and writes into its folder.
-	waitFor(t, func() bool {
-		removed := os.RemoveAll(b.Root) == nil
-		time.Sleep(2 * time.Second)
-		_, err := os.Stat(b.Root)
-		return removed && err != nil
-	})
 }
