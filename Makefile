@@ -1,8 +1,25 @@
-.PHONY: test quick lint e2e ship fuzz bench generate
+.PHONY: test quick lint fetch kotlin-lane java-lane e2e ship fuzz bench generate
+
+E2E = go test -tags e2e -count=1 -timeout 30m
+# One lane leaves a core idle for a third of the time. Tests that share the shop's daemon,
+# the copies of mutate or the machine's devices are in the same lane, by their names.
+KOTLIN_LANE = Shop|Mutate|Device
 
 # Everything that CI runs. It installs what it needs.
-test: lint
-	scripts/offline.sh go test -tags e2e -count=1 -timeout 30m ./...
+test:
+	scripts/install-tools.sh linters
+	$(MAKE) -j2 lint fetch
+	scripts/offline.sh $(MAKE) -j2 kotlin-lane java-lane
+
+fetch:
+	scripts/fetch.sh
+
+kotlin-lane:
+	$(E2E) -run '$(KOTLIN_LANE)' ./e2e
+
+java-lane:
+	go test -count=1 ./...
+	$(E2E) -skip '$(KOTLIN_LANE)' ./e2e
 
 # The everyday tier: needs only Go and git.
 quick:
@@ -13,7 +30,7 @@ lint:
 
 # Only the tests on real Gradle and act. To run some: make e2e RUN=TestShop
 e2e:
-	scripts/offline.sh go test -tags e2e -count=1 -timeout 30m -v -run '$(RUN)' ./e2e
+	scripts/offline.sh $(E2E) -v -run '$(RUN)' ./e2e
 
 # A dry run of the release and of each way to install it, and the table of Gradle and Kotlin versions.
 ship:

@@ -15,7 +15,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
 )
 
-func TestABrowserLegFindsChromium(t *testing.T) {
+func TestABrowserLegOfTheShopFindsChromium(t *testing.T) {
 	const moneyTest = "core/money/src/commonTest/kotlin/shop/money/MoneyTest.kt"
 	b := shop(t)
 	b.Append("core/money/build.gradle.kts", Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/dependencies/browser.gradle.kts"))

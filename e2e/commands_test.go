@@ -57,7 +57,7 @@ func TestSelection(t *testing.T) {
 	Equal(t, "afterwards", counts(b.JSON("parallel").OK()), counts(whole))
 }
 
-func TestATestFilterReachesEveryTarget(t *testing.T) {
+func TestATestFilterReachesEveryTargetOfTheShop(t *testing.T) {
 	b := shop(t)
 	for filter, want := range map[string]int{"MoneyTest#addsCents": 3, "shop.money.MoneyTest": 12} {
 		e := b.JSON("parallel", "--test-type", "all", "--module-filter", "money", "--no-coverage", "--test-filter", filter).OK()

@@ -34,6 +34,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T) lab {
+	Contains(t, t.Name(), "Device") // the Makefile keeps these tests, which share ports and claims, in one lane
 	l := lab{Dir: NewDir(t, map[string]string{"faults": "", "calls": "", "violations": ""})}
 	for _, tool := range []string{"sdk/platform-tools/adb", "sdk/emulator/emulator", "sdk/cmdline-tools/latest/bin/sdkmanager", "sdk/cmdline-tools/latest/bin/avdmanager", "bin/xcrun"} {
 		l.Write(tool, "")
@@ -324,7 +325,7 @@ func TestEightRunsNeverShareADevice(t *testing.T) {
 	l.wantNothingLeft(t, checkouts)
 }
 
-func TestTheADBStandInAnswersAsTheRealOne(t *testing.T) {
+func TestWithNoDeviceTheStandInAnswersAsRealADB(t *testing.T) {
 	l := newLab(t)
 	ask := func(adb string, args ...string) [2]any {
 		cmd := exec.Command(adb, args...)
@@ -339,7 +340,7 @@ func TestTheADBStandInAnswersAsTheRealOne(t *testing.T) {
 	}
 }
 
-func TestActEveryKindOfShard(t *testing.T) {
+func TestActShopAndDeviceShards(t *testing.T) {
 	b, l := shop(t), newLab(t)
 	copyFromProject(b.Dir, "e2e/testdata/devices", "devices")
 	b.Append("settings.gradle.kts", `includeBuild("devices")`)

@@ -71,7 +71,7 @@ func TestThePluginBuildsOwnTestsAreLegs(t *testing.T) {
 func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
 	b := newBuild(t, "e2e/testdata/basic/lib", "", gradle9)
 	b.Write("settings.gradle", "")
-	b.Write("gradle.properties", "org.gradle.jvmargs=-Xmx3g\norg.gradle.unsafe.isolated-projects=true\n")
+	b.Write("gradle.properties", "org.gradle.jvmargs=-Xmx2g\norg.gradle.unsafe.isolated-projects=true\n")
 	b.Write("build.gradle", "plugins { id 'java' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }")
 	e := b.JSON("parallel").OK()
 	Equal(t, "result", []any{e.Modules[0].Name, counts(e), e.Coverage.TotalLines == nil}, []any{":", [3]int{3, 0, 1}, true})
