@@ -127,7 +127,14 @@ func (b build) glob(pattern string) []string {
 }
 
 // lastLog is the Gradle log of the last run of parallel.
-func (b build) lastLog() string { return b.Read(b.glob("**/last-run/*/gradle.log")[0]) }
+func (b build) lastLog() string {
+	b.T.Helper()
+	logs := b.glob("**/last-run/*/gradle.log")
+	if len(logs) != 1 {
+		b.T.Fatalf("the last run left these logs: %v", logs)
+	}
+	return b.Read(logs[0])
+}
 
 func launches(log string) int {
 	return len(regexp.MustCompile(`(?m)^BUILD \w+ in `).FindAllString(log, -1))

@@ -3,8 +3,10 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
@@ -28,6 +30,9 @@ func (p *Pipeline) parallel(ctx context.Context) error {
 		p.showPlan(made)
 		return err
 	}
+	if err := p.clearLastRun(made); err != nil {
+		return err
+	}
 	var all []string
 	stopped := false
 	for i := range made.Shards {
@@ -46,6 +51,17 @@ func (p *Pipeline) parallel(ctx context.Context) error {
 	}
 	p.conclude(ctx, made, all)
 	return nil
+}
+
+// clearLastRun keeps the logs and captures of an earlier run's other shards from being taken for this run's.
+func (p *Pipeline) clearLastRun(made *planfile.Plan) error {
+	if p.Out != "" || len(made.Shards) == 0 {
+		return nil
+	}
+	if err := p.readyToLaunch(); err != nil {
+		return err
+	}
+	return os.RemoveAll(p.workspace.StatePath(lastRunDirName))
 }
 
 // confirms reports whether the build that ran is the one that a cached model describes.
