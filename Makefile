@@ -15,10 +15,10 @@ fetch:
 	scripts/fetch.sh
 
 kotlin-lane:
+	go test -count=1 ./...
 	$(E2E) -run '$(KOTLIN_LANE)' ./e2e
 
 java-lane:
-	go test -count=1 ./...
 	$(E2E) -skip '$(KOTLIN_LANE)' ./e2e
 
 # The everyday tier: needs only Go and git.

@@ -4,6 +4,8 @@ set -eu
 cd "$(dirname "$0")/.."
 scripts/install-tools.sh
 . scripts/env.sh
+# These builds run once, so the optimising compiler would only compete with them.
+export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 fetch_libraries() {
 	work=$(mktemp -d)
