@@ -142,7 +142,7 @@ inputs:
   staged-only:
     description: "Take only the files in git's index for the change."
   shards:
-    description: "auto for the cheapest plan that finishes close to the earliest, or a number for the earliest finish with at most that many. Default: \"auto\"."
+    description: "auto for the cheapest plan that finishes close to the earliest or to a split by test time, or a number for the earliest finish with at most that many. Default: \"auto\"."
   max-shards:
     description: "Most shards that auto may use. Default: \"8\"."
   runner:

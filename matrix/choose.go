@@ -2,12 +2,11 @@ package matrix
 
 import "slices"
 
-// An automatic plan may finish a little after the earliest possible finish. It may also take as
-// long as a split by test time would with every shard allowed, up to the later of two limits.
+// An automatic plan may finish a little after the earliest possible finish, or after a split by
+// test time with every shard allowed. A few percent often empty a billed minute, or a whole shard.
 const (
-	closeToEarliest  = 0.05
-	mostShareLater   = 0.15
-	mostSecondsLater = 60
+	afterEarliest = 1.05
+	afterTiming   = 1.04
 )
 
 // choose picks one split for each group.
@@ -19,7 +18,7 @@ func choose(groups []*group, limit int, poolLimits map[string]int, auto bool) []
 		byTiming = max(byTiming, g.timingFinish)
 	}
 	if auto {
-		deadline += max(deadline*closeToEarliest, min(byTiming-deadline, max(deadline*mostShareLater, mostSecondsLater)))
+		deadline = max(deadline*afterEarliest, byTiming*afterTiming)
 	}
 	chosen := make([]*split, len(groups))
 	for i, g := range groups {
@@ -53,10 +52,10 @@ func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int
 }
 
 // cheapestBy returns the cheapest split with at most the given shards that meets the deadline.
-// It tries the fewest shards that can, and one more, which may fit into fewer whole minutes.
+// More shards than it takes can be cheaper, when each then fits into fewer whole minutes.
 func (g *group) cheapestBy(deadline float64, most int) *split {
 	fewest := slices.IndexFunc(g.splits, func(s *split) bool { return s.score().finish <= deadline })
-	candidates := slices.Compact(slices.Clone(g.splits[fewest:min(most, fewest+2)]))
+	candidates := slices.Compact(slices.Clone(g.splits[fewest:most]))
 	aim := cheapest(deadline)
 	inParallel(len(candidates), func(i int) { candidates[i] = candidates[i].anneal(aim, 0) })
 	best := candidates[0]

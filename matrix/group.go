@@ -10,13 +10,16 @@ import (
 // A slice costs a compilation and a JVM start of its own, so a shorter one is not worth having.
 const minSliceSeconds = 20
 
+// Slices that bring the finish forward by less than this are not worth a larger bill.
+const minSlicingGainSeconds = 60
+
 // group is the legs of one kind of runner.
 type group struct {
 	kind   string
 	runner Runner
 	// splits[n] is the earliest split found with at most n+1 shards.
 	splits []*split
-	// timingFinish is when a split of whole legs by test time would finish, with the most shards allowed.
+	// timingFinish is when a split by test time would finish, with the most shards allowed.
 	timingFinish float64
 }
 
@@ -28,12 +31,12 @@ func newGroup(g *graph, kind string, runner Runner, legs []Leg, most int) *group
 	result := &group{kind: kind, runner: runner, splits: make([]*split, max(1, min(most, pieces)))}
 	whole := newSplit(g, runner, itemsFor(g, legs, math.Inf(1), 1), 1).pack(0)
 	result.splits[0] = whole
-	result.timingFinish = newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish
-	inParallel(len(result.splits)-1, func(i int) {
-		shards := i + 2
-		empty := newSplit(g, runner, itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards), shards)
-		result.splits[i+1] = empty.search()
-	})
+	sliced := func(shards int) *split {
+		return newSplit(g, runner, itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards), shards)
+	}
+	result.timingFinish = min(newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish,
+		sliced(len(result.splits)).byTiming().score().finish+minSlicingGainSeconds)
+	inParallel(len(result.splits)-1, func(i int) { result.splits[i+1] = sliced(i + 2).search() })
 	for i := 1; i < len(result.splits); i++ {
 		if result.splits[i].score().finish >= result.splits[i-1].score().finish {
 			result.splits[i] = result.splits[i-1]

@@ -57,7 +57,8 @@ type Runner struct {
 // Options says what to aim for.
 type Options struct {
 	// Shards asks for the earliest finish with at most this many. With 0, Split takes the cheapest
-	// plan that finishes close to the earliest, with at most MaxShards. Each kind of runner gets at least one.
+	// plan with at most MaxShards that finishes close to the earliest, or to a split by test time.
+	// Each kind of runner gets at least one.
 	Shards    int
 	MaxShards int
 }

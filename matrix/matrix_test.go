@@ -78,6 +78,18 @@ func TestNoMoreShardsThanHelp(t *testing.T) {
 	testkit.Equal(t, "shards without legs", len(split(t, flat(), matrix.Options{}).Shards), 0)
 }
 
+func TestAutoFinishesWithASplitByTiming(t *testing.T) {
+	for _, modules := range []int{15, 60, 120} {
+		file := workload.Generate(modules, 5)
+		auto, earliest := split(t, file.Workload(), matrix.Options{}), split(t, file.Workload(), matrix.Options{Shards: 8})
+		finish, minutes := file.Score(file.ByTiming(8))
+		t.Logf("%d legs: %.2fx the finish and %.2fx the bill", modules, auto.FinishSeconds/finish, float64(auto.BilledMinutes)/float64(minutes))
+		if auto.FinishSeconds > 1.05*finish || auto.BilledMinutes > earliest.BilledMinutes || 3*auto.BilledMinutes > 2*minutes {
+			t.Errorf("%d legs: %.0f s and %d min, against %.0f and %d by timing", modules, auto.FinishSeconds, auto.BilledMinutes, finish, minutes)
+		}
+	}
+}
+
 // withApple adds an iOS leg to every module, which builds the module again for macOS.
 func withApple(file workload.File) matrix.Workload {
 	w := file.Workload()
@@ -120,7 +132,7 @@ func TestAppleLegsCostAtMostHalfOfAnEvenSplitOverMacs(t *testing.T) {
 		t.Logf("%.2f dollars in %.0f s, against %.2f in %.0f s on %d Macs", plan.Price, plan.FinishSeconds, dollars, finish, runners)
 		return dollars
 	}
-	if plan.Price > evenSplit(matrix.DefaultMaxShards)/2 || plan.Price > evenSplit(w.PoolLimits["apple"])*0.6 {
+	if plan.Price > min(evenSplit(matrix.DefaultMaxShards), evenSplit(w.PoolLimits["apple"]))/2 {
 		t.Error("the plan costs too much")
 	}
 }
@@ -154,6 +166,9 @@ func TestEveryClassRunsInExactlyOneSlice(t *testing.T) {
 			runs += len(slices)
 		}
 		testkit.Equal(t, "runs of "+class, runs, 1)
+	}
+	if auto := split(t, w, matrix.Options{}); auto.FinishSeconds > 60+300 {
+		t.Errorf("auto takes %.0f s, as if the leg could not be sliced", auto.FinishSeconds)
 	}
 	if whole := split(t, w, matrix.Options{Shards: 1}); whole.Shards[0].Work[0].Slice != nil {
 		t.Error("one shard got a slice")

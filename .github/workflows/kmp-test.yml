@@ -174,7 +174,7 @@ on:
         description: "More environment variables whose values are masked in all that is stored or posted."
         type: string
       shards:
-        description: "auto for the cheapest plan that finishes close to the earliest, or a number for the earliest finish with at most that many. Default: \"auto\"."
+        description: "auto for the cheapest plan that finishes close to the earliest or to a split by test time, or a number for the earliest finish with at most that many. Default: \"auto\"."
         type: string
       max-shards:
         description: "Most shards that auto may use. Default: \"8\"."

@@ -155,7 +155,7 @@ type Screen struct {
 
 // Sharding is how legs are split.
 type Sharding struct {
-	Shards    Shards `default:"auto" placeholder:"N" help:"auto for the cheapest plan that finishes close to the earliest, or a number for the earliest finish with at most that many."`
+	Shards    Shards `default:"auto" placeholder:"N" help:"auto for the cheapest plan that finishes close to the earliest or to a split by test time, or a number for the earliest finish with at most that many."`
 	MaxShards int    `default:"8" placeholder:"N" help:"Most shards that auto may use."`
 	Runner    List   `placeholder:"KIND=LABEL" sources:"input,env" help:"Runner label for linux, macos, macos-x64 or windows."`
 }
