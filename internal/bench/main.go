@@ -30,14 +30,15 @@ func main() {
 	b := bench{dir}
 	command{args: []string{"go", "build", "-o", dir, "./cmd/..."}}.run()
 
-	all := map[string]func(){"parallel": b.parallel, "merge": b.merge, "planner": planner, "shards": b.shards}
+	all := map[string]func(){"parallel": b.parallel, "merge": b.merge, "planner": planner,
+		"java-shards": func() { b.shards(java()) }, "kotlin-shards": func() { b.shards(kotlin()) }}
 	names := os.Args[1:]
 	if len(names) == 0 {
-		names = []string{"parallel", "merge", "planner"} // shards takes 20 minutes
+		names = []string{"parallel", "merge", "planner"} // the others take 20 minutes or more each
 	}
 	for _, name := range names {
 		if all[name] == nil {
-			must(fmt.Errorf("%s is not parallel, merge, planner or shards", name))
+			must(fmt.Errorf("%s is not parallel, merge, planner, java-shards or kotlin-shards", name))
 		}
 		all[name]()
 		fmt.Println()

@@ -22,7 +22,7 @@ func (b bench) parallel() {
 	}
 	commit(shop)
 	b.besideGradle("examples/shop", shop, 7)
-	b.besideGradle(fmt.Sprintf("%d Java modules", buildModules), b.javaBuild("quick", false), 3)
+	b.besideGradle(fmt.Sprintf("%d Java modules", buildModules), b.layeredBuild("quick", java(), false), 3)
 }
 
 func (b bench) besideGradle(name, dir string, cleanRounds int) {

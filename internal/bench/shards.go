@@ -19,9 +19,9 @@ import (
 const setupSeconds = 30
 
 // shards runs each job alone, with a new JVM and no build folder, and adds the jobs up as GitHub would.
-func (b bench) shards() {
-	fmt.Printf("Our shards beside a split by test time into 8, on %d Java modules with uneven tests\n", buildModules)
-	dir := b.javaBuild("uneven", true)
+func (b bench) shards(in language) {
+	fmt.Printf("Our shards beside a split by test time into 8, on %d %s modules with uneven tests\n", buildModules, in.name)
+	dir := b.layeredBuild(in.name, in, true)
 	b.compare("from clean", dir, "--no-build-cache", func() {})
 
 	command{dir: dir, args: []string{"./gradlew", "--build-cache", "testClasses"}}.run()
@@ -46,7 +46,7 @@ func (w workflow) cost() (finish float64, minutes int) {
 }
 
 func (b bench) compare(name, dir, cacheFlag string, edit func()) {
-	kept := b.path("history" + cacheFlag)
+	kept := dir + "-history" + cacheFlag
 	edit()
 	b.ourWorkflow(dir, kept, cacheFlag, "2")
 	timings := (&history.Store{Dir: kept}).Timings()
