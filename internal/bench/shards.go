@@ -24,7 +24,7 @@ func (b bench) shards(in language) {
 	dir := b.layeredBuild(in.name, in, true)
 	b.compare("from clean", dir, "--no-build-cache", func() {})
 
-	command{dir: dir, args: []string{"./gradlew", "--build-cache", "testClasses"}}.run()
+	job(command{dir: dir, args: []string{"./gradlew", "--no-daemon", "--build-cache", "testClasses"}}) // from clean, since what is up to date is not stored
 	edits := 0
 	b.compare("with a warm build cache, after an edit to the base module", dir, "--build-cache", func() {
 		edits++
