@@ -9,6 +9,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
 )
 
 func TestAwkwardLayouts(t *testing.T) {
@@ -129,4 +130,39 @@ reporting.reports { merged(JacocoCoverageReport) { testSuiteName = 'test' } }
 	e := s.merge().OK()
 	Equal(t, "lines", e.Coverage.Lines(), b.gradlesLines("build/reports/jacoco/merged/merged.xml"))
 	Equal(t, "lib, with what app's test covers", e.Coverage.Modules[1].Lines(), result.Ratio{Covered: 2, Missed: 1})
+}
+
+func TestALegWithoutAGraphCostsOnlyItself(t *testing.T) {
+	for _, version := range []string{gradle9, gradle8} {
+		b := newBuild(t, "e2e/testdata/basic", "", version)
+		b.Edit("gradlew", "exec ", "echo started >>.gradle/launches\nexec ")
+		b.Write("tools/build.gradle", `tasks.register('toolTest', Test) {
+			testClassesDirs = sourceSets.test.output.classesDirs
+			classpath = sourceSets.test.runtimeClasspath
+			dependsOn 'install'
+		}
+		tasks.register('install') { if (!rootProject.file('.gradle/tool').exists()) dependsOn System.getenv('TOOL_TOKEN') }`)
+		b.Commit()
+		b.Append(sums, "\n")
+		plan := func(flags ...string) ([]any, clitest.Envelope) {
+			b.Write(".gradle/launches", "")
+			e := b.With("TOOL_TOKEN=tok-12345678").JSON(append([]string{"plan", "--scope", "changed", "--base", "HEAD"}, flags...)...).OK()
+			return []any{e.Planned(), clitest.Codes(e.Warnings), strings.Count(b.Read(".gradle/launches"), "\n")}, e
+		}
+		reached, warned, quiet := []string{":app:test", ":lib:test"}, []result.Code{result.GraphUnavailable}, []result.Code(nil)
+		got, e := plan()
+		Equal(t, "legs, warnings and launches", got, []any{append(reached, ":tools:toolTest"), warned, 2})
+		Contains(t, e.Warnings[0].Message, ":tools:toolTest", "'***' not found")
+		got, _ = plan("--exclude-task", "toolTest")
+		Equal(t, "without that leg", got, []any{reached, quiet, 0})
+		b.Write(".gradle/tool", "")
+		got, _ = plan()
+		Equal(t, "once it has what it needs", got, []any{reached, quiet, 1})
+
+		b.Remove(".gradle/tool")
+		b.Append("tools/build.gradle", "\njacocoTestReport.dependsOn 'toolTest'")
+		b.Git("commit", "-qm", "Report on it", "tools")
+		got, _ = plan("--exclude-task", "toolTest")
+		Equal(t, "when a report needs it", got, []any{everyLeg(), warned, 2})
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
@@ -13,9 +14,17 @@ import (
 // ModelLogName is the log of the last probe, within the state folder.
 const ModelLogName = "model.log"
 
-// Probe asks Gradle for the model with a dry run. When only the task graph fails, the model comes
-// without one, and with a warning.
+// Probe asks Gradle for the model with a dry run. When the task graph fails, it asks again without
+// the legs that are to blame. If that does not help, the model comes without a graph, and with a warning.
 func (b Build) Probe(ctx context.Context, withClasspaths bool) (*project.Model, *result.Problem, error) {
+	model, warning, err := b.probe(ctx, withClasspaths)
+	if warning != nil {
+		return b.probe(ctx, withClasspaths, "-Dkmp.test.obstacles=true")
+	}
+	return model, nil, err
+}
+
+func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (*project.Model, *result.Problem, error) {
 	if err := b.Workspace.MakeStateDir(); err != nil {
 		return nil, nil, err
 	}
@@ -27,18 +36,21 @@ func (b Build) Probe(ctx context.Context, withClasspaths bool) (*project.Model, 
 
 	// The model is written while Gradle configures, which a reused configuration cache would skip.
 	args := []string{"--dry-run", "--no-configuration-cache", "--no-configure-on-demand", "-Dorg.gradle.unsafe.isolated-projects=false", describeTask}
-	model := &project.Model{Host: b.Host, Graph: project.Graph{}}
+	model := &project.Model{Host: b.Host, Graph: project.Graph{}, Obstacles: map[string]string{}}
 	if withClasspaths {
 		args, model.Classpaths = append(args, "-Dkmp.test.classpaths=true"), []project.Classpath{}
 	}
 	modules := map[string]project.Module{}
 	b.Args = slices.DeleteFunc(slices.Clone(b.Args), func(arg string) bool { return arg == "--configuration-cache" })
-	exitCode, err := b.launch(ctx, args, log, func(r record) {
+	exitCode, err := b.launch(ctx, append(args, more...), log, func(r record) {
 		if r.Module != nil {
 			r.Module.MapPaths(b.Workspace.Rel)
 			modules[r.Module.Path] = *r.Module
 		}
 		maps.Copy(model.Graph, r.Graph)
+		for task, obstacle := range r.Obstacles {
+			model.Obstacles[task] = annotate.Truncate(b.Redactor.String(obstacle), reasonBytes)
+		}
 		model.BuildLogic = append(model.BuildLogic, r.BuildLogic...)
 		model.Classpaths = append(model.Classpaths, r.Classpaths...)
 	})
@@ -57,7 +69,7 @@ func (b Build) Probe(ctx context.Context, withClasspaths bool) (*project.Model, 
 		model.Modules = append(model.Modules, modules[path])
 	}
 	if exitCode != 0 {
-		model.Graph, model.Classpaths = project.Graph{}, nil
+		model.Graph, model.Obstacles, model.Classpaths = project.Graph{}, nil, nil
 		warning := result.Errorf(result.GraphUnavailable,
 			"Gradle could not work out what some leg needs, so estimates are rough and no leg is left out as unaffected. It said: %s", WhatWentWrong(log.Name()))
 		warning.LogFile = log.Name()

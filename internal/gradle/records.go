@@ -24,6 +24,7 @@ type record struct {
 	SinceMS    int64               `json:"since_ms"`
 	Module     *project.Module     `json:"module"`
 	Graph      project.Graph       `json:"graph"`
+	Obstacles  map[string]string   `json:"obstacles"`
 	BuildLogic []string            `json:"build_logic"`
 	Classpaths []project.Classpath `json:"classpaths"`
 	Task       *shardfile.Task     `json:"task"`

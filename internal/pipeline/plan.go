@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
@@ -71,18 +72,24 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	if err = p.build.Check(); err != nil {
 		return made, nil, false, errors.Join(err, baseErr)
 	}
-	var warning *result.Problem
-	// The default branch reuses nothing, but its model is the one that pull requests get.
-	withClasspaths := p.Selection.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
-	if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
-		return made, nil, false, errors.Join(err, baseErr)
-	}
 	request.Commit = p.commit(ctx)
 	request.Settings, request.OwnPaths = store.Hash(p.Result.Version, p.build.Surroundings()), p.ownPaths()
 	if request.Ignore == nil {
 		request.Ignore = impact.DefaultIgnore()
 	}
-	made, err = plan.Make(request)
+	var warning *result.Problem
+	// The default branch reuses nothing, but its model is the one that pull requests get.
+	withClasspaths := p.Selection.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
+	for {
+		if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
+			return made, nil, false, errors.Join(err, baseErr)
+		}
+		made, err = plan.Make(request)
+		if !cached || !slices.ContainsFunc(made.Warnings, func(w result.Problem) bool { return w.Code == result.GraphUnavailable }) {
+			break
+		}
+		p.FreshModel = true // the obstacle may be gone, such as a download that failed
+	}
 	if p.Result.Subcommand == "changed" && request.Change != nil {
 		p.Result.Changed = p.explainChange(*request.Change, made)
 	}

@@ -103,6 +103,7 @@ func Make(request Request) (*planfile.Plan, error) {
 	if err := p.preflight(); err != nil {
 		return p.plan, err
 	}
+	p.warnOfObstacles()
 	p.findAffected()
 	p.fingerprint()
 	running := p.narrow()
@@ -133,6 +134,14 @@ func (p *planner) checkGates() error {
 		return nil
 	}
 	return result.Errorf(result.CoverageDataUnavailable, "A coverage gate is set, and no leg has a coverage report. Apply the Kover or JaCoCo plugin, and check --coverage-tool.")
+}
+
+func (p *planner) warnOfObstacles() {
+	unknown := slices.DeleteFunc(slices.Clone(p.suite), func(leg planfile.Leg) bool { return p.Model.Obstacles[leg.Task] == "" })
+	if len(unknown) > 0 {
+		p.warn(result.GraphUnavailable, "Gradle could not work out the needs of %s, so no change or earlier result can spare them. Of %s it said: %s",
+			result.Count(len(unknown), "leg"), unknown[0].Task, p.Model.Obstacles[unknown[0].Task])
+	}
 }
 
 func (p *planner) read(file string) string {

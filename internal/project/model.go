@@ -16,6 +16,8 @@ type Model struct {
 	Modules []Module `json:"modules"`
 	// Graph holds every task that some leg or coverage report needs. It is empty when Gradle could not work it out.
 	Graph Graph `json:"graph"`
+	// Obstacles says why Gradle could not work out what a leg needs. The graph lacks these legs, and has the others.
+	Obstacles map[string]string `json:"obstacles,omitempty"`
 	// BuildLogic lists the modules that the build's own plugins are made from.
 	BuildLogic []string `json:"build_logic"`
 	// Classpaths is nil unless it was asked for, since it costs a look at every dependency's metadata.
