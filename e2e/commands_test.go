@@ -53,6 +53,7 @@ func TestSelection(t *testing.T) {
 		e := b.JSON("parallel", "--test-filter", filter).OK()
 		Equal(t, filter, []any{e.Tests.Total, e.Tasks.Total, len(e.SkippedFor(result.FilteredOut)), e.Coverage.Partial}, []any{want, 1, 2, true})
 	}
+	Contains(t, b.Text("parallel", "--test-filter", "SumsTest#addsZero").Stdout, "in 1 leg of 1 module\n")
 	b.JSON("parallel", "--test-filter", "NoSuchTest").Want(2, result.NoTestsFound, result.NoTestModules)
 	Equal(t, "afterwards", counts(b.JSON("parallel").OK()), counts(whole))
 }

@@ -82,8 +82,11 @@ func totals(r *result.Result) string {
 		return ""
 	}
 	line := strings.Join(parts, ", ") + " in " + count(r.Tasks.Total, "leg")
-	if len(r.Modules) > 0 { // a view of counts only has none
-		line += " of " + count(len(r.Modules), "module")
+	tested := slices.DeleteFunc(slices.Clone(r.Modules), func(module result.Module) bool {
+		return module.Tests == 0 && !slices.ContainsFunc(module.Legs, func(leg result.Leg) bool { return leg.Status != result.LegSkipped })
+	})
+	if len(tested) > 0 { // a view of counts only has none
+		line += " of " + count(len(tested), "module")
 	}
 	if r.Tasks.Reused > 0 {
 		line += fmt.Sprintf(" (%d reused from an earlier run)", r.Tasks.Reused)
