@@ -137,6 +137,11 @@ func TestLegsThatTheBuildDoesNotRun(t *testing.T) {
 	e = b.JSON("parallel").OK()
 	Equal(t, "disabled", []any{e.SkippedFor(result.TaskDisabled), clitest.Codes(e.Warnings)}, []any{[]string{":tools:test"}, []result.Code{result.TaskDisabled}})
 
+	b.Write("tools/build.gradle", "test.doFirst { throw new GradleException('No database') }")
+	summary := NewDir(t, nil)
+	b.With("GITHUB_ACTIONS=true", "GITHUB_STEP_SUMMARY="+summary.Path("summary")).JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
+	Contains(t, summary.Read("summary"), "--exclude-task", "No database", "❌ task failed")
+
 	// Since Gradle 9 such a task has no classes, and passes silently.
 	b.Write("tools/build.gradle", "tasks.register('forgotten', Test)")
 	b.JSON("parallel").Want(3, result.Incomplete, result.LegNotRun)

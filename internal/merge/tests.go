@@ -124,7 +124,7 @@ func (m *merger) reportFailed(mod *module, failures []result.Failure) {
 	for _, l := range mod.legs {
 		if l.broke != "" {
 			m.fail(&result.Problem{Code: result.ModuleFailed, Module: mod.name(), Task: l.planned.Task,
-				Message: fmt.Sprintf("%s failed although no test did: %s", l.planned.Task, l.broke)})
+				Message: fmt.Sprintf("%s failed although no test did. Fix it, or leave it out with --exclude-task. Gradle said: %s", l.planned.Task, l.broke)})
 		}
 	}
 }

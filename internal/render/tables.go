@@ -87,6 +87,9 @@ func legCell(leg result.Leg) string {
 	case result.LegReused:
 		return "♻️ " + number(leg.Tests.Passed) + " reused"
 	case result.LegFailed:
+		if leg.Tests.Failed == 0 {
+			return "❌ task failed"
+		}
 		return fmt.Sprintf("❌ %s of %s", number(leg.Tests.Failed), number(leg.Tests.Total))
 	case result.LegBlocked:
 		return "⏸️ blocked"
