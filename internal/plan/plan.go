@@ -139,7 +139,7 @@ func (p *planner) checkGates() error {
 func (p *planner) warnOfObstacles() {
 	unknown := slices.DeleteFunc(slices.Clone(p.suite), func(leg planfile.Leg) bool { return p.Model.Obstacles[leg.Task] == "" })
 	if len(unknown) > 0 {
-		p.warn(result.GraphUnavailable, "Gradle could not work out the needs of %s, so no change or earlier result can spare them. Of %s it said: %s",
+		p.warn(result.GraphUnavailable, "Gradle could not work out the needs of %s, and such a leg always runs. Fix that, or use --exclude-task. Of %s it said: %s",
 			result.Count(len(unknown), "leg"), unknown[0].Task, p.Model.Obstacles[unknown[0].Task])
 	}
 }
