@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"testing"
@@ -70,6 +71,41 @@ unused = "org.example:unused:1.0"
 	Equal(t, "for the README", b.shard().merge().OK().SkippedFor(result.NotAffected), everyLeg())
 	Equal(t, "when nothing is ignored", b.JSON("plan", "--ignore-changes", "nothing").OK().Planned(), everyLeg())
 	b.JSON("plan", "--base", "nowhere").Want(3, result.EnvironmentError, result.GitError)
+}
+
+func TestInputsFromOutsideALegsOwnSources(t *testing.T) {
+	const resources = "lib/src/main/resources/"
+	for _, version := range []string{gradle8, gradle9} {
+		b := newBuild(t, "e2e/testdata/basic", "", version)
+		for _, file := range []string{resources + "api/v1/api.yaml", resources + "linked/a.txt", resources + "own.txt", "lib/src/test/resources/one/spec.txt", "README.md", "NEWS.md"} {
+			b.Write(file, "")
+		}
+		b.Write("tools/build.gradle", `
+			tasks.register('client', Copy) { from rootProject.file('lib/src/main/resources/api'); into layout.buildDirectory.dir('client') }
+			compileJava.dependsOn 'client'
+			compileTestJava.source project(':app').file('src/main/java')
+			test { inputs.file rootProject.file('README.md'); inputs.file rootProject.file('lib/src/test/resources/one/spec.txt') }`)
+		b.Write("tools/src/test/resources/.keep", "")
+		Must(t, os.Symlink("../../../../"+resources+"linked", b.Path("tools/src/test/resources/linked")))
+		b.Commit()
+		for i, tc := range []struct {
+			change func()
+			want   []string
+		}{
+			{func() { b.Remove("lib/src/test/resources/one") }, []string{":lib:test", ":tools:test"}},
+			{func() { b.Write(resources+"api/v2/api.yaml", "") }, everyLeg()},
+			{func() { b.Append(resources+"linked/a.txt", "\n") }, everyLeg()},
+			{func() { b.Append(resources+"own.txt", "\n") }, []string{":app:test", ":lib:test"}},
+			{func() { b.Append("app/src/main/java/demo/app/Till.java", "\n") }, []string{":app:test", ":tools:test"}},
+			{func() { b.Append("README.md", "\n") }, []string{":tools:test"}},
+			{func() { b.Append("NEWS.md", "\n") }, nil},
+		} {
+			tc.change()
+			Equal(t, fmt.Sprint("change ", i, " on ", version), b.JSON("plan", "--scope", "changed", "--base", "HEAD").OK().Planned(), tc.want)
+			b.Git("checkout", ".")
+			b.Git("clean", "-fdq")
+		}
+	}
 }
 
 // Gradle itself is the judge: a leg that it does not find up to date had its inputs changed.

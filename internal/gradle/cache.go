@@ -74,12 +74,13 @@ func (b Build) modelKey(model *project.Model) string {
 	}
 	for _, module := range model.Modules {
 		files[module.BuildFile] = true
-		if slices.Contains(model.BuildLogic, module.Path) {
-			b.Workspace.Walk(module.Dir, func(file string, entry fs.DirEntry) bool {
-				files[file] = !entry.IsDir()
-				return file != module.BuildDir
-			})
-		}
+	}
+	made := project.SetOf(model.BuildDirs()...)
+	for _, dir := range model.BuildLogicDirs() {
+		b.Workspace.Walk(dir, func(file string, entry fs.DirEntry) bool {
+			files[file] = !entry.IsDir()
+			return !made[file]
+		})
 	}
 	inputs := slices.DeleteFunc(files.Sorted(), func(file string) bool { return !files[file] })
 	return store.Hash(initScript(), b.Surroundings(), b.Workspace.Digest(inputs), folders)

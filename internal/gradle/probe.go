@@ -75,6 +75,7 @@ func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (
 		warning.LogFile = log.Name()
 		return model, warning, nil
 	}
+	model.MapReads(b.Workspace.Rel)
 	model.LinkNativeCompilations()
 	return model, nil, nil
 }

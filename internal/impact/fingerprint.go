@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
@@ -31,7 +32,7 @@ func (m *Map) Fingerprints(digests map[string]string, settings string) *Fingerpr
 	f := &Fingerprints{m: m, shared: store.Hash(shared), own: map[string][]string{}, known: map[string]string{}}
 	for _, input := range slices.Sorted(maps.Keys(byInput)) {
 		digest := store.Hash(byInput[input])
-		for _, task := range m.readers[input] {
+		for _, task := range project.SetOf(m.readers[input]...).Sorted() {
 			f.own[task] = append(f.own[task], digest)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 )
 
-// DefaultIgnore lists the files that no test is taken to read, unless they lie in a source or resource folder.
+// DefaultIgnore lists the files that no test is taken to read, unless they lie among a module's sources or some task declares them.
 func DefaultIgnore() []string {
 	return []string{
 		"**/*.md", "**/{LICENSE,NOTICE,CODEOWNERS}*", "**/docs/**/*.{png,jpg,gif,svg}",
@@ -25,35 +25,67 @@ func DefaultIgnore() []string {
 // A module's script that reaches into other projects is build logic.
 var configuresOthers = regexp.MustCompile(`\b(allprojects|rootProject\.(subprojects|tasks|ext|extra|extensions)|gradle\.\w+\s*[{(.]|evaluationDependsOn)|(?m:^\s*project\([^)]*\)\s*[{.])`)
 
+// Checkout is the repository's files.
+type Checkout interface {
+	// Read returns a file's text, or "".
+	Read(file string) string
+	// LinkTargets lists the other places that symbolic links make part of a path.
+	LinkTargets(path string) []string
+}
+
 // Map places files in a model.
 type Map struct {
-	model  *project.Model
-	ignore []string
-	read   func(file string) string
-	// readers maps an input, which is a folder or a module's script, to the tasks that read it.
-	readers    map[string][]string
+	model    *project.Model
+	ignore   []string
+	checkout Checkout
+	// readers maps an input to the tasks that read it. An input is a folder, a file, or the path of a module as a whole.
+	readers map[string][]string
+	// sourceDirs are the inputs of which every reader is taken to be known.
+	sourceDirs project.Set
+	moduleDirs map[string]string
 	byModule   map[string][]string
 	logicDirs  []string
 	dependents project.Graph
 }
 
-// New indexes a model. read returns a file's text, or "".
-func New(model *project.Model, ignore []string, read func(file string) string) *Map {
-	m := &Map{model: model, ignore: ignore, read: read, readers: map[string][]string{}, byModule: map[string][]string{}, dependents: model.Graph.Dependents()}
-	for task := range model.Graph {
+// New indexes a model.
+func New(model *project.Model, ignore []string, checkout Checkout) *Map {
+	m := &Map{
+		model: model, ignore: ignore, checkout: checkout, readers: map[string][]string{}, sourceDirs: project.Set{}, moduleDirs: map[string]string{},
+		byModule: map[string][]string{}, logicDirs: model.BuildLogicDirs(), dependents: model.Graph.Dependents(),
+	}
+	for _, task := range project.KeysOf(model.Graph) {
 		m.byModule[project.ModuleOf(task)] = append(m.byModule[project.ModuleOf(task)], task)
+		for _, path := range model.Graph[task].Reads {
+			m.readers[path] = append(m.readers[path], task)
+		}
 	}
 	for _, module := range model.Modules {
-		if slices.Contains(model.BuildLogic, module.Path) {
-			m.logicDirs = append(m.logicDirs, module.Dir)
-		}
+		m.moduleDirs[module.Dir] = module.Path
 		for _, compilation := range module.Compilations {
 			for _, dir := range slices.Concat(compilation.Sources, compilation.Resources) {
-				m.readers[dir] = append(m.readers[dir], m.compilers(module, compilation)...)
+				m.readers[dir], m.sourceDirs[dir] = append(m.readers[dir], m.compilers(module, compilation)...), true
 			}
 		}
 	}
+	m.followLinks()
 	return m
+}
+
+// followLinks has whatever reads a link read its target too, since that is the path that git says has changed.
+func (m *Map) followLinks() {
+	made := project.SetOf(m.model.BuildDirs()...)
+	for _, input := range project.KeysOf(m.readers) {
+		if made.HasAny(project.Lineage(input)) {
+			continue
+		}
+		for _, target := range m.checkout.LinkTargets(input) {
+			m.readers[target] = append(m.readers[target], m.readers[input]...)
+			if m.IsBuildLogic(input) {
+				m.logicDirs = append(m.logicDirs, target)
+			}
+		}
+	}
 }
 
 // compilers returns the tasks through which a compilation reaches a leg.
@@ -70,33 +102,38 @@ func (m *Map) compilers(module project.Module, compilation project.Compilation) 
 	return tasks
 }
 
-// place returns the inputs that a file is part of. A file in none affects everything, unless it is ignored.
+// place returns the inputs that a file is part of. A file in no source folder affects everything, unless it is ignored.
 func (m *Map) place(file string) (inputs []string, everything bool) {
+	lineage := project.Lineage(file)
+	inputs = slices.DeleteFunc(slices.Clone(lineage), func(path string) bool { return m.readers[path] == nil })
 	if strings.HasSuffix(file, ".gradle") || strings.HasSuffix(file, ".gradle.kts") {
 		if i := slices.IndexFunc(m.model.Modules, func(module project.Module) bool { return module.BuildFile == file }); i >= 0 {
-			return m.placeScript(m.model.Modules[i])
+			module := m.model.Modules[i].Path
+			return append(inputs, m.whole(module)), module == ":" || m.IsBuildLogic(file) || configuresOthers.MatchString(m.checkout.Read(file))
 		}
 	}
-	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if _, isInput := m.readers[dir]; isInput {
-			inputs = append(inputs, dir)
-		}
-	}
-	if len(inputs) > 0 {
+	if folders := lineage[1:]; m.sourceDirs.HasAny(folders) {
 		// A source folder that is a module's own folder holds its settings and properties too.
-		return inputs, m.IsBuildLogic(file) || slices.ContainsFunc(m.model.Modules, func(module project.Module) bool { return slices.Contains(inputs, module.Dir) })
+		return inputs, m.IsBuildLogic(file) || slices.ContainsFunc(folders, func(dir string) bool { return m.sourceDirs[dir] && (dir == "" || m.moduleDirs[dir] != "") })
 	}
-	return nil, !slices.ContainsFunc(m.ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+	if !slices.ContainsFunc(m.ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
+		return inputs, true
+	}
+	// Under src, even a Markdown file may be a test's data.
+	for i, dir := range lineage[1:] {
+		if module := m.moduleDirs[dir]; module != "" && path.Base(lineage[i]) == "src" {
+			inputs = append(inputs, m.whole(module))
+		}
+	}
+	return inputs, false
 }
 
-func (m *Map) placeScript(module project.Module) (inputs []string, everything bool) {
-	if module.Path == ":" || m.IsBuildLogic(module.BuildFile) || configuresOthers.MatchString(m.read(module.BuildFile)) {
-		return nil, true
+// whole returns the input that every task of a module reads.
+func (m *Map) whole(module string) string {
+	if m.readers[module] == nil {
+		m.readers[module] = m.tasksBelow(module)
 	}
-	if _, known := m.readers[module.BuildFile]; !known {
-		m.readers[module.BuildFile] = m.tasksBelow(module.Path)
-	}
-	return []string{module.BuildFile}, false
+	return module
 }
 
 // tasksBelow returns the tasks of a module and of the modules that its script can configure as subprojects.

@@ -19,7 +19,7 @@ func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
 	production := map[string]project.Set{}
 	for m := range 2 + random.IntN(8) {
 		name := fmt.Sprint("m", m)
-		module := project.Module{Path: ":" + name, Dir: name, BuildFile: name + "/build.gradle"}
+		module := project.Module{Path: ":" + name, Dir: name, BuildDir: name + "/build", BuildFile: name + "/build.gradle"}
 		var uses, testsUse []string
 		for other := range m {
 			if roll := random.IntN(8); roll < 2 {
@@ -58,7 +58,13 @@ func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
 	return model, inputs
 }
 
-func noText(string) string { return "" }
+type checkout struct {
+	texts map[string]string
+	links map[string][]string
+}
+
+func (c checkout) Read(file string) string          { return c.texts[file] }
+func (c checkout) LinkTargets(path string) []string { return c.links[path] }
 
 func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
 	for seed := range uint64(200) {
@@ -71,7 +77,7 @@ func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
 				digests[file] = "old"
 			}
 		}
-		m := New(model, DefaultIgnore(), noText)
+		m := New(model, DefaultIgnore(), checkout{})
 		before, affected := m.Fingerprints(digests, ""), m.NothingYet()
 		var edited []string
 		for range 1 + random.IntN(3) {
@@ -98,8 +104,8 @@ func smallBuild() *project.Model {
 	}}
 	for _, name := range []string{"a", "b", "logic"} {
 		model.Graph[":"+name+":test"] = project.Task{}
-		model.Modules = append(model.Modules, project.Module{Path: ":" + name, Dir: name, BuildFile: name + "/build.gradle", Compilations: []project.Compilation{
-			{Name: "main", Sources: []string{name + "/src"}, Resources: []string{name + "/resources"}, Tasks: []string{":" + name + ":test"}},
+		model.Modules = append(model.Modules, project.Module{Path: ":" + name, Dir: name, BuildDir: name + "/build", BuildFile: name + "/build.gradle", Compilations: []project.Compilation{
+			{Name: "main", Main: true, Sources: []string{name + "/src/main"}, Resources: []string{name + "/resources"}, Tasks: []string{":" + name + ":test"}},
 		}})
 	}
 	return model
@@ -111,15 +117,39 @@ func reached(a *Affected) string {
 
 func TestFilesOutsideSourceFolders(t *testing.T) {
 	for file, want := range map[string]string{
-		"a/README.md": "", "docs/img/a.png": "", "a/resources/page.md": "a", "a/build.gradle": "a", "b/build.gradle": "ab",
-		"logic/src/Plugin.kt": "ab", "gradle/wrapper/gradle-wrapper.properties": "ab", "a/sqldelight/Query.sq": "ab", ".github/workflows/ci.yml": "ab",
+		"a/README.md": "", "a/src/data/page.md": "a", "docs/src/page.md": "", "docs/img/a.png": "", "a/resources/page.md": "a", "a/build.gradle": "a", "b/build.gradle": "ab",
+		"logic/src/main/Plugin.kt": "ab", "gradle/wrapper/gradle-wrapper.properties": "ab", "a/sqldelight/Query.sq": "ab", ".github/workflows/ci.yml": "ab",
 	} {
-		a := New(smallBuild(), DefaultIgnore(), func(file string) string {
-			return map[string]string{"a/build.gradle": "dependencies { api project(':b') }", "b/build.gradle": "project(':a') {\n}"}[file]
-		}).NothingYet()
+		scripts := map[string]string{"a/build.gradle": "dependencies { api project(':b') }", "b/build.gradle": "project(':a') {\n}"}
+		a := New(smallBuild(), DefaultIgnore(), checkout{texts: scripts}).NothingYet()
 		a.AddFile(file)
 		Equal(t, file, reached(a), want)
 	}
+}
+
+func TestFilesThatAreReadFromElsewhere(t *testing.T) {
+	model := smallBuild()
+	model.Graph[":b:test"] = project.Task{Reads: []string{"a/resources/api", "README.md", "guide", "a/build.gradle", "fixtures"}}
+	logic := &model.Modules[2].Compilations[0]
+	logic.Sources = append(logic.Sources, "a/src/main/shared")
+	m := New(model, DefaultIgnore(), checkout{links: map[string][]string{
+		"a/resources": {"b/src/main/linked", "NOTICE"}, "logic/src/main": {"b/resources/for-logic"},
+	}})
+	for file, want := range map[string]string{
+		"a/resources/api/new.yaml": "ab", "a/resources/other.yaml": "a", "a/build.gradle": "ab",
+		"README.md": "b", "CHANGELOG.md": "", "guide/deep/page.md": "b", "fixtures/a.csv": "ab",
+		"b/src/main/linked/A.kt": "ab", "b/src/main/B.kt": "b", "NOTICE": "a",
+		"a/src/main/shared/A.kt": "ab", "b/resources/for-logic/a.txt": "ab",
+	} {
+		a, before, after := m.NothingYet(), m.Fingerprints(map[string]string{file: "old"}, ""), m.Fingerprints(map[string]string{file: "new"}, "")
+		a.AddFile(file)
+		Equal(t, file, reached(a), want)
+		for _, name := range []string{"a", "b"} {
+			Equal(t, file+" changes the fingerprint of "+name, before.Of(":"+name+":test") != after.Of(":"+name+":test"), strings.Contains(want, name))
+		}
+	}
+	outside := New(smallBuild(), nil, checkout{links: map[string][]string{"a/resources": {"../data"}}})
+	Equal(t, "never reused, for a link that leaves the repository", reached(outside.Changing()), "a")
 }
 
 func TestCatalogEdits(t *testing.T) {
@@ -159,7 +189,7 @@ web = ["ktor"]
 		{"x:processor:4.0", "io:ktor:4.0", "", "ab"},
 		{"[plugins]", "[plugins", "", "ab"},
 	} {
-		a := New(smallBuild(), nil, noText).NothingYet()
+		a := New(smallBuild(), nil, checkout{}).NothingYet()
 		a.AddCatalog("libs.versions.toml", before, strings.Replace(before, tc[0], tc[1], 1), tc[2])
 		Equal(t, fmt.Sprint(tc[:3]), reached(a), tc[3])
 	}

@@ -37,7 +37,7 @@ type legSources struct {
 
 func (p *planner) outline(file string) outline.File {
 	if _, known := p.outlines[file]; !known {
-		p.outlines[file] = outline.Parse(file, p.read(file))
+		p.outlines[file] = outline.Parse(file, p.Workspace.Read(file))
 	}
 	return p.outlines[file]
 }
@@ -178,7 +178,7 @@ func (p *planner) constants() map[string][]string {
 	if p.values == nil {
 		p.values = map[string][]string{}
 		for _, file := range slices.DeleteFunc(slices.Clone(p.Workspace.Sources().Under("")), func(file string) bool { return !annotate.IsCode(file) }) {
-			for _, found := range stringConstant.FindAllStringSubmatch(p.read(file), -1) {
+			for _, found := range stringConstant.FindAllStringSubmatch(p.Workspace.Read(file), -1) {
 				p.values[found[1]] = append(p.values[found[1]], found[2])
 			}
 		}

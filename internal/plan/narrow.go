@@ -17,13 +17,13 @@ func (p *planner) findAffected() {
 	if p.Change == nil {
 		return
 	}
-	p.affected = p.impact.NothingYet()
+	p.affected = p.impact().NothingYet()
 	for _, file := range p.Change.Files {
 		old, isCatalog := p.Change.OldCatalogs[file]
 		switch {
 		case p.isOwn(file):
-		case isCatalog && p.read(file) != "":
-			p.affected.AddCatalog(file, old, p.read(file), p.buildLogicText())
+		case isCatalog && p.Workspace.Read(file) != "":
+			p.affected.AddCatalog(file, old, p.Workspace.Read(file), p.buildLogicText())
 		default:
 			p.affected.AddFile(file)
 		}
@@ -37,8 +37,8 @@ func (p *planner) isOwn(file string) bool {
 func (p *planner) buildLogicText() string {
 	var text strings.Builder
 	for _, file := range p.Workspace.Sources().Under("") {
-		if strings.HasSuffix(file, ".gradle") || strings.HasSuffix(file, ".kts") || annotate.IsCode(file) && p.impact.IsBuildLogic(file) {
-			text.WriteString(p.read(file) + "\n")
+		if strings.HasSuffix(file, ".gradle") || strings.HasSuffix(file, ".kts") || annotate.IsCode(file) && p.impact().IsBuildLogic(file) {
+			text.WriteString(p.Workspace.Read(file) + "\n")
 		}
 	}
 	return text.String()
@@ -49,13 +49,10 @@ func (p *planner) fingerprint() {
 	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.plan.ChosenBy != "" {
 		return
 	}
-	leaveOut := slices.Clone(p.OwnPaths)
-	for _, module := range p.Model.Modules {
-		leaveOut = append(leaveOut, module.BuildDir)
-	}
+	leaveOut := slices.Concat(p.OwnPaths, p.Model.BuildDirs())
 	digests := p.Workspace.Digest(p.Workspace.InputFiles(leaveOut))
 	p.plan.Inputs = &planfile.Inputs{Digest: store.Hash(digests), LeaveOut: leaveOut}
-	p.prints = p.impact.Fingerprints(digests, store.Hash(p.Settings, p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool))
+	p.prints = p.impact().Fingerprints(digests, store.Hash(p.Settings, p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool))
 	for i, leg := range p.suite {
 		// Nothing is known of an attached device, or of what an extra task reads.
 		if inputs := p.prints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.IsTestTask() && p.Benchmarks == nil {
@@ -71,7 +68,7 @@ func (p *planner) fingerprint() {
 func (p *planner) narrow() []planfile.Leg {
 	var changing *impact.Affected
 	if p.Reuse {
-		changing = p.impact.Changing()
+		changing = p.impact().Changing()
 	}
 	var running []planfile.Leg
 	for _, leg := range p.suite {

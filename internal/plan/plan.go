@@ -4,9 +4,9 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
@@ -74,8 +74,9 @@ type Change struct {
 
 type planner struct {
 	Request
-	plan   *planfile.Plan
-	impact *impact.Map
+	plan *planfile.Plan
+	// impact walks the sources, so it is made only for a change or a history.
+	impact func() *impact.Map
 	// suite is the legs that a full run would execute.
 	suite []planfile.Leg
 	// affected is nil when everything runs, and prints without a history.
@@ -98,7 +99,7 @@ func Make(request Request) (*planfile.Plan, error) {
 		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
 		Benchmarks: request.Benchmarks != nil, Reuse: request.Reuse, Dependents: request.Model.Dependents(),
 	}}
-	p.impact = impact.New(p.Model, p.Ignore, p.read)
+	p.impact = sync.OnceValue(func() *impact.Map { return impact.New(p.Model, p.Ignore, p.Workspace) })
 	p.describeModules()
 	if err := p.preflight(); err != nil {
 		return p.plan, err
@@ -144,11 +145,6 @@ func (p *planner) warnOfObstacles() {
 	}
 }
 
-func (p *planner) read(file string) string {
-	text, _ := os.ReadFile(p.Workspace.Abs(file)) // a deleted file has no text
-	return string(text)
-}
-
 func (p *planner) describeModules() {
 	for _, module := range p.Model.Modules {
 		described := planfile.Module{Path: module.Path, Dir: module.Dir, Type: module.Type}
@@ -158,7 +154,7 @@ func (p *planner) describeModules() {
 		}
 		jvm, other := project.Set{}, project.Set{}
 		for _, compilation := range module.Compilations {
-			if strings.Contains(strings.ToLower(compilation.Name), "test") {
+			if !compilation.Main && strings.Contains(strings.ToLower(compilation.Name), "test") {
 				continue
 			}
 			for _, dir := range compilation.Sources {

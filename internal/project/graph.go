@@ -15,6 +15,8 @@ type Task struct {
 	// Idle is set for a task without actions.
 	Idle  bool     `json:"idle,omitempty"`
 	Needs []string `json:"needs,omitempty"`
+	// Reads lists the repository's folders and files that the task declares as inputs, less what the build makes.
+	Reads []string `json:"reads,omitempty"`
 }
 
 // Set is a set of paths.
@@ -79,6 +81,21 @@ func (g Graph) ReportInputs(report string) []string {
 		}
 	}
 	return inputs.Sorted()
+}
+
+// MapReads rewrites the paths that tasks read, and keeps those that a change to the repository can touch.
+func (m *Model) MapReads(convert func(string) string) {
+	made := SetOf(m.BuildDirs()...)
+	for name, task := range m.Graph {
+		reads := task.Reads
+		task.Reads = nil
+		for _, path := range reads {
+			if path = convert(path); Within(path, "") && !made.HasAny(Lineage(path)) {
+				task.Reads = append(task.Reads, path)
+			}
+		}
+		m.Graph[name] = task
+	}
 }
 
 // LinkNativeCompilations adds the edges that the Kotlin plugin leaves out on a host that cannot

@@ -158,9 +158,44 @@ func (m *Model) Dependents() map[string]int {
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	if dir == "" {
-		return !strings.HasPrefix(path, "../")
+		return !strings.HasPrefix(path+"/", "../")
 	}
 	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
+}
+
+// Lineage lists a path and the folders above it, the repository's root last.
+func Lineage(path string) []string {
+	paths := []string{path}
+	for path != "" {
+		path = path[:max(0, strings.LastIndexByte(path, '/'))]
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// BuildLogicDirs lists the folders that the build's own plugins are made from, with the sources that they borrow.
+func (m *Model) BuildLogicDirs() (dirs []string) {
+	for _, module := range m.Modules {
+		if !slices.Contains(m.BuildLogic, module.Path) {
+			continue
+		}
+		dirs = append(dirs, module.Dir)
+		own := func(dir string) bool { return Within(dir, module.Dir) || Within(dir, module.BuildDir) }
+		for _, compilation := range module.Compilations {
+			if compilation.Main {
+				dirs = append(dirs, slices.DeleteFunc(slices.Concat(compilation.Sources, compilation.Resources), own)...)
+			}
+		}
+	}
+	return dirs
+}
+
+// BuildDirs lists the folders that the modules write to.
+func (m *Model) BuildDirs() (dirs []string) {
+	for _, module := range m.Modules {
+		dirs = append(dirs, module.BuildDir)
+	}
+	return dirs
 }
 
 // MapPaths rewrites every path of the module.

@@ -124,6 +124,12 @@ func (w *Workspace) StatePath(names ...string) string {
 // MakeStateDir makes the state folder. It ignores itself for git, also when a restored cache made it first.
 func (w *Workspace) MakeStateDir() error { return store.Claim(w.StatePath()) }
 
+// Read returns a file's text, or "" for one that is gone.
+func (w *Workspace) Read(file string) string {
+	text, _ := os.ReadFile(w.Abs(file))
+	return string(text)
+}
+
 // ReadSource returns the text of a source file that is to be shown, and "" for a link or any other file.
 func (w *Workspace) ReadSource(file string) string {
 	const maxBytes = 4 << 20
