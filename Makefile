@@ -3,7 +3,8 @@
 E2E = go test -tags e2e -count=1 -timeout 30m
 # One lane leaves a core idle for a third of the time. Tests that share the shop's daemon,
 # the copies of mutate or the machine's devices are in the same lane, by their names.
-KOTLIN_LANE = Shop|Mutate|Device
+# The other names are of tests that share nothing, and even the lanes out.
+KOTLIN_LANE = Shop|Mutate|Device|Fork|Page|Thousand|Limit
 
 # Everything that CI runs. It installs what it needs.
 test:

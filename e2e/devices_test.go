@@ -105,6 +105,11 @@ func TestDevices(t *testing.T) {
 		Contains(t, plan("--flavor", "free").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "freeArmStaging, freeX86Staging")
 		Contains(t, plan("--flavor", "gratis").Want(2, result.ConfigError, result.FlavorUnused).Errors[0].Message, "arm, free, paid, x86")
 		Contains(t, plan("--variant", "beta").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "paidArmRelease")
+		for file, legs := range map[string]int{"app/src/main/res/values/strings.xml": 1, "app/src/androidTest/assets/a.txt": 0} {
+			b.Write(file, "")
+			Equal(t, "legs for "+file, len(plan("--scope", "changed").OK().Planned()), legs)
+			b.Remove(file)
+		}
 	})
 
 	each("a failure is captured, and retried alone", "helper-holds-pipe", func(t *testing.T, b build) {

@@ -115,6 +115,7 @@ func TestEveryLegThatGradleRunsAgainIsSelected(t *testing.T) {
 	b := basic(t)
 	b.Git("rm", "-rq", "app", "lib", "tools")
 	b.Write("settings.gradle", "")
+	b.Append("build.gradle", "subprojects { test.actions = []; test.doLast {} } // the inputs matter, and no JVM need start\n")
 	var files []string
 	for m := range modules {
 		b.Append("settings.gradle", fmt.Sprintf("include 'm%d'\n", m))
@@ -134,13 +135,13 @@ func TestEveryLegThatGradleRunsAgainIsSelected(t *testing.T) {
 	}
 	slices.Sort(files)
 	b.Commit()
-	b.mustGradle("test", "--parallel", "--test-dry-run", "--no-build-cache")
+	b.mustGradle("test", "--parallel", "--no-build-cache")
 	selected, changed := 0, 0
 	for edit := range edits {
 		file := files[random.IntN(len(files))]
 		b.Edit(file, "/*edit*/", fmt.Sprintf("public int edit%d; /*edit*/", edit))
 		planned := b.JSON("plan", "--scope", "changed", "--base", "HEAD").OK().Planned()
-		for _, task := range regexp.MustCompile(`(?m)^> Task (:m\d+:test)$`).FindAllStringSubmatch(b.mustGradle("test", "--parallel", "--test-dry-run", "--no-build-cache"), -1) {
+		for _, task := range regexp.MustCompile(`(?m)^> Task (:m\d+:test)$`).FindAllStringSubmatch(b.mustGradle("test", "--parallel", "--no-build-cache"), -1) {
 			if changed++; !slices.Contains(planned, task[1]) {
 				t.Errorf("%s changes %s, and the plan has only %v", file, task[1], planned)
 			}

@@ -104,17 +104,6 @@ func TestAWarmPlanStartsNoJVM(t *testing.T) {
 	Equal(t, "launches with --no-cache", launched, 3)
 }
 
-func TestShopsModelIsTheSameOnGradle8(t *testing.T) {
-	old, current := newBuild(t, "examples/shop", "", gradle8).JSON("plan").OK(), shop(t).JSON("plan").OK()
-	Equal(t, "legs", old.Planned(), current.Planned())
-	Equal(t, "skipped and warnings", []any{old.Skipped, old.Warnings}, []any{current.Skipped, []result.Problem{}})
-	if slices.ContainsFunc(current.Planned(), func(task string) bool {
-		return strings.HasSuffix(task, ":allTests") || strings.HasSuffix(task, ":jsTest")
-	}) {
-		t.Errorf("an umbrella is among %v", current.Planned())
-	}
-}
-
 func TestShardsMatchJaCoCosOwnAggregate(t *testing.T) {
 	b := basic(t)
 	b.Append("build.gradle", `

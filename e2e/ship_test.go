@@ -120,13 +120,14 @@ func TestShipEveryWayToInstall(t *testing.T) {
 }
 
 func TestShipOnEachVersion(t *testing.T) {
+	pinned := shop(t).JSON("plan").OK()
 	for line := range strings.Lines(Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/versions.txt")) {
 		gradle, kotlin, _ := strings.Cut(strings.TrimSpace(line), " ")
 		t.Run(gradle+"-"+kotlin, func(t *testing.T) {
 			b := newBuild(t, "examples/shop", "", gradle)
 			b.Edit("gradle/libs.versions.toml", "2.3.21", kotlin)
 			planned := b.JSON("plan").OK()
-			Equal(t, "legs and warnings", []any{len(planned.Planned()), planned.Warnings}, []any{14, []result.Problem{}})
+			Equal(t, "legs, skips and warnings", []any{planned.Planned(), planned.Skipped, planned.Warnings}, []any{pinned.Planned(), pinned.Skipped, []result.Problem{}})
 			b.Edit(money, "cents + other.cents", "cents - other.cents")
 			e := b.JSON("parallel", "--module-filter", "money").Want(1, result.TestsFailed, result.ModuleFailed)
 			Equal(t, "counts, line and coverage", []any{counts(e), e.Failures()[0].Line, e.Coverage.Lines().Covered > 0}, []any{b.gradlesCounts(), 10, true})

@@ -118,6 +118,9 @@ tasks.matching { Task task -> task.name ==~ /ios.*Test/ }.configureEach { enable
 		Equal(t, "runner of "+task, runner, want)
 	}
 	Equal(t, "legs", []int{len(e.Planned()), len(e.SkippedFor(result.OtherArchitecture))}, []int{16, 4})
+	for _, task := range e.Planned() {
+		Equal(t, task+" is an umbrella", strings.HasSuffix(task, ":allTests") || strings.HasSuffix(task, ":jsTest"), false)
+	}
 	b.JSON("run", "--plan", out.Path("plan.json"), "--shard", "macos-1").Want(3, result.Incomplete, result.LegNotRun)
 	Equal(t, "shards with --max-shards", len(b.JSON("plan", "--max-shards", "1", "--test-type", "jvm,js,linux").OK().Plan.Shards), 1)
 

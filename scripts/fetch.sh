@@ -6,6 +6,7 @@ scripts/install-tools.sh
 . scripts/env.sh
 # These builds run once, so the optimising compiler would only compete with them.
 export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+resolve=$PWD/e2e/testdata/dependencies/resolve.init.gradle
 
 fetch_libraries() {
 	work=$(mktemp -d)
@@ -20,12 +21,8 @@ fetch_for_shop() {
 	work=$(mktemp -d)
 	cp -R examples/shop "$work"
 	rm -rf "$work/shop/.gradle" "$work/shop/build"
-	"$work/shop/gradlew" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
-		koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs
-	for version in 8.11.1 9.3.1; do
-		"$KMP_RIG/gradle-$version/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache \
-			--init-script "$PWD/e2e/testdata/dependencies/resolve.init.gradle" resolveMetadata
-	done
+	"$work/shop/gradlew" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks --init-script "$resolve" \
+		resolveMetadata koverXmlReport kotlinNpmInstall :core:money:linuxX64Test :core:money:compileTestKotlinJs
 	cat e2e/testdata/dependencies/browser.gradle.kts >>"$work/shop/core/money/build.gradle.kts"
 	"$work/shop/gradlew" --quiet --project-dir "$work/shop" kotlinNpmInstall
 	rm -rf "$work"
@@ -37,7 +34,7 @@ fetch_for_versions() {
 		cp -R examples/shop "$work"
 		sed -i "s/^kotlin = .*/kotlin = \"$kotlin\"/" "$work/shop/gradle/libs.versions.toml"
 		"$KMP_RIG/gradle-$gradle/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --rerun-tasks \
-			--init-script "$PWD/e2e/testdata/dependencies/resolve.init.gradle" resolveMetadata :core:money:koverXmlReport </dev/null
+			--init-script "$resolve" resolveMetadata :core:money:koverXmlReport </dev/null
 		# Working out the task graph takes some libraries too.
 		"$KMP_RIG/gradle-$gradle/bin/gradle" --quiet --project-dir "$work/shop" --no-configuration-cache --dry-run check </dev/null >/dev/null
 		rm -rf "$work"
