@@ -37,6 +37,31 @@ func TestRetriesAndQuarantine(t *testing.T) {
 	Equal(t, "one that always fails beside one that fails once", []any{e.Tests.Failed, e.Tests.Flaky, e.Failures()[0].Test, launches(b.lastLog())}, []any{1, 1, "demo.SumsTest.adds", 3})
 
 	b.Git("checkout", ".")
+	b.Write("lib/src/test/java/SetUpTest.java", `public class SetUpTest {
+		@org.junit.BeforeClass public static void up() { assert !new java.io.File("build/up").mkdirs(); }
+		@org.junit.Test public void one() {} @org.junit.Test public void two() {} }`)
+	b.Write("lib/src/test/java/SpecTest.java", `public class SpecTest extends junit.framework.TestCase {
+		public String getName() { return "has a name (of its own)"; }
+		public void testIt() { assert !new java.io.File("build/spec").mkdirs(); } }`)
+	e = b.JSON("parallel", "--retries", "1").OK()
+	Equal(t, "a set-up, and a name that no filter finds", []int{e.Tests.Total, e.Tests.Flaky}, []int{clean.Tests.Total + 3, 2})
+	b.Git("clean", "-fdq", "lib")
+	// As in a spec with one name at two levels, a filter finds only the one that passes.
+	b.Write("lib/src/test/java/TwinTest.java", `import org.junit.runner.*;
+		@RunWith(TwinTest.class) public class TwinTest extends Runner implements org.junit.runner.manipulation.Filterable {
+			int tests = 2;
+			public TwinTest(Class<?> self) {}
+			Description test(int n) { return Description.createTestDescription("TwinTest", "works", n); }
+			public void filter(org.junit.runner.manipulation.Filter filter) { if (!filter.shouldRun(Description.createTestDescription("TwinTest", "any"))) tests = 1; }
+			public Description getDescription() { Description all = Description.createSuiteDescription(TwinTest.class); all.addChild(test(0)); return all; }
+			public void run(org.junit.runner.notification.RunNotifier to) { for (int n = 0; n < tests; n++) {
+				to.fireTestStarted(test(n));
+				if (n == 1) to.fireTestFailure(new org.junit.runner.notification.Failure(test(n), new AssertionError()));
+				to.fireTestFinished(test(n));
+			} } }`)
+	Equal(t, "beside a namesake that passes", b.JSON("parallel", "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed).Tests.Failed, 1)
+
+	b.Git("clean", "-fdq", "lib")
 	b.Edit(sumsTest, "assertEquals(3,", "assertEquals(4,")
 	b.Write(".kmp-test-runner.json", `{"quarantine": [{"test": "SumsTest#adds", "reason": "Off by one", "expires": "2999-01-01"}]}`)
 	e = b.JSON("parallel").OK()

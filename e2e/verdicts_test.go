@@ -153,6 +153,21 @@ func TestLegsThatTheBuildDoesNotRun(t *testing.T) {
 	Equal(t, "only helpers", b.JSON("parallel").OK().SkippedFor(result.NoTestSources), []string{":tools:test"})
 }
 
+func TestTheBuildsOwnCoverageGateJudgesOnlyWhatItWouldHave(t *testing.T) {
+	b := basic(t)
+	b.Write("settings.gradle", "include 'lib', 'idle'")
+	b.Write("idle/src/main/java/Idle.java", "class Idle {}")
+	b.Append("build.gradle", `subprojects {
+		test.finalizedBy jacocoTestReport
+		jacocoTestReport.finalizedBy jacocoTestCoverageVerification
+		jacocoTestCoverageVerification.violationRules.rule { limit { minimum = 0.2 } }
+	}`)
+	Equal(t, "the untested module", b.JSON("parallel").OK().Coverage.Modules[0].Lines(), result.Ratio{Missed: 1})
+	b.Edit("build.gradle", "0.2", "0.9")
+	Equal(t, "failed", b.JSON("parallel").Want(1, result.CompileFailed, result.ModuleFailed).Errors[0].Task, ":lib:jacocoTestCoverageVerification")
+	b.JSON("parallel", "--test-filter", "SumsTest#addsZero").OK()
+}
+
 func TestShardsThatGoWrong(t *testing.T) {
 	b := basic(t)
 	history := slowHistory(t, ":app:test", ":lib:test", ":tools:test")

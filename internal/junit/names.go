@@ -35,6 +35,11 @@ func FullName(class, name string) string {
 // Method drops what follows a method's name in a test's: its parameters and its index.
 func Method(name string) string { return name[:strings.IndexAny(name+"(", "([")] }
 
+// IsSetUp reports whether a name is Gradle's for a failure of a class as a whole, before or after its tests.
+func IsSetUp(name string) bool {
+	return name == "classMethod" || name == "initializationError" || name == "executionError"
+}
+
 func namesTarget(task, target string) bool {
 	rest, found := strings.CutPrefix(task, target)
 	return found && target != "" && strings.HasSuffix(rest, "Test") && rest[0] >= 'A' && rest[0] <= 'Z'

@@ -20,6 +20,7 @@ import (
 type ranLeg struct {
 	shardfile.Leg
 	cases   []string
+	retries [][]string
 	covered map[string]string
 }
 
@@ -55,6 +56,10 @@ func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, 
 		for j, leg := range legs {
 			leg.Reports = append(leg.Reports, fmt.Sprint(j, ".xml"))
 			dir.Write(path.Join(folder, fmt.Sprint(j, ".xml")), Suite(leg.cases...))
+			for round, cases := range leg.retries {
+				leg.Retries = append(leg.Retries, fmt.Sprint("retry-", round, "/", j, ".xml"))
+				dir.Write(path.Join(folder, leg.Retries[round]), Suite(cases...))
+			}
 			manifest.Legs = append(manifest.Legs, leg.Leg)
 			manifest.Tasks = append(manifest.Tasks, shardfile.Task{Path: leg.Task, Outcome: leg.Outcome, EndMS: 1000})
 			for module, marks := range leg.covered {
@@ -143,6 +148,30 @@ func TestARepeatIsARetryOnlyOnEvidence(t *testing.T) {
 		if _, timed := lessons.Timings.Tasks[":m0:test"]; timed != (tc.want[1] == 0) {
 			t.Errorf("%s: its time was learnt: %t", name, timed)
 		}
+	}
+}
+
+func TestAClassWhoseSetUpFailedIsTakenFromItsRetry(t *testing.T) {
+	const outer, inner = "m0.MainTest", "m0.MainTest$Inner"
+	setUp, a, b, c := Fail(outer, "initializationError", "no db"), Pass(outer, "a"), Pass(outer, "b"), Pass(inner, "c")
+	skipped, other := `<testcase classname="m0.MainTest" name="a"><skipped/></testcase>`, Pass("m0.MainTests", "a")
+	for name, tc := range map[string]struct {
+		rounds [][]string
+		want   [3]int
+	}{
+		"it passes":                   {[][]string{{setUp, other}, {a, b, c}}, [3]int{4, 0, 1}},
+		"it fails again":              {[][]string{{setUp}, {setUp}}, [3]int{1, 1, 0}},
+		"it passes in the end":        {[][]string{{setUp}, {setUp}, {a, b}}, [3]int{2, 0, 1}},
+		"then a test fails":           {[][]string{{setUp}, {a, Fail(outer, "b", "m")}}, [3]int{2, 1, 1}},
+		"then a test fails once":      {[][]string{{setUp}, {a, Fail(outer, "b", "m")}, {b}}, [3]int{2, 0, 2}},
+		"then an inner class's fails": {[][]string{{setUp}, {a, b, Fail(inner, "classMethod", "m")}, {c}}, [3]int{3, 0, 2}},
+		"its tests are skipped":       {[][]string{{setUp}, {skipped}}, [3]int{1, 1, 0}},
+		"only another class ran":      {[][]string{{setUp}, {other}}, [3]int{1, 1, 0}},
+		"the tear-down failed":        {[][]string{{a, Fail(outer, "b", "m"), Fail(outer, "executionError", "m")}, {a, b}}, [3]int{2, 0, 2}},
+	} {
+		leg := shardfile.Leg{Task: ":m0:test", Outcome: shardfile.Failed, OnlyTestsFailed: true}
+		r, _ := mergeShards(t, 1, [][]ranLeg{{{Leg: leg, cases: tc.rounds[0], retries: tc.rounds[1:]}}})
+		Equal(t, name, []any{[3]int{r.Tests.Total, r.Tests.Failed, r.Tests.Flaky}, r.Status == result.OK}, []any{tc.want, tc.want[1] == 0})
 	}
 }
 

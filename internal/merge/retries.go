@@ -1,7 +1,9 @@
 package merge
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -46,6 +48,9 @@ func (p *part) cases(task string) []junit.Case {
 	if p.ran.Outcome.Succeeded() && !p.ran.IgnoreFailures {
 		cases = foldRetries(cases)
 	}
+	for _, round := range p.retryRounds() {
+		cases = pastSetUp(cases, round, failedBefore, task)
+	}
 	for i := 0; i < len(cases) && len(failedBefore)+len(passedLater) > 0; i++ {
 		switch c, id := &cases[i], idOf(cases[i], task); {
 		case c.Status == junit.Passed && failedBefore[id] != nil:
@@ -56,6 +61,46 @@ func (p *part) cases(task string) []junit.Case {
 	}
 	if p.ran.Interrupted != nil {
 		cases = failInterrupted(cases, *p.ran.Interrupted, task)
+	}
+	return cases
+}
+
+// retryRounds returns the cases of each launch that retried tests, which has a folder of its own.
+func (p *part) retryRounds() (rounds [][]junit.Case) {
+	folder := ""
+	for _, file := range p.files {
+		if !file.retry || file.superseded {
+			continue
+		}
+		if dir := filepath.Dir(file.name); dir != folder {
+			folder, rounds = dir, append(rounds, nil)
+		}
+		rounds[len(rounds)-1] = append(rounds[len(rounds)-1], file.Cases...)
+	}
+	return rounds
+}
+
+// pastSetUp takes a class whose set-up failed from a retry that got past it, since its tests may have had no turn before.
+// The set-up's failure goes to the first of them that ran, and is added to failedBefore with the class's others.
+func pastSetUp(cases, retry []junit.Case, failedBefore map[caseID]*junit.Failure, task string) []junit.Case {
+	failedSetUp := func(c junit.Case) bool { return c.Status == junit.Failed && junit.IsSetUp(idOf(c, task).name) }
+	for _, setUp := range slices.Clone(cases) {
+		if !failedSetUp(setUp) {
+			continue
+		}
+		inClass := func(c junit.Case) bool { return c.Class == setUp.Class || strings.HasPrefix(c.Class, setUp.Class+"$") }
+		again := slices.DeleteFunc(slices.Clone(retry), func(c junit.Case) bool { return !inClass(c) })
+		first := slices.IndexFunc(again, func(c junit.Case) bool { return c.Status != junit.Skipped })
+		if first < 0 || slices.ContainsFunc(again, func(c junit.Case) bool { return c.Class == setUp.Class && failedSetUp(c) }) {
+			continue
+		}
+		failedBefore[idOf(again[first], task)] = setUp.Failure
+		for _, c := range cases {
+			if inClass(c) && c.Status == junit.Failed {
+				failedBefore[idOf(c, task)] = c.Failure
+			}
+		}
+		cases = append(slices.DeleteFunc(cases, inClass), again...)
 	}
 	return cases
 }

@@ -209,6 +209,9 @@ func (p *planner) exclusions(shard planfile.Shard, builds project.Set) []string 
 			}
 		}
 	}
+	for _, task := range p.unwantedFinalizers(shard) {
+		excluded[task] = true
+	}
 	// An extra task may do its work through a test task, as screenshot verification does.
 	forExtras := project.Set{}
 	for _, leg := range p.suite {
@@ -226,4 +229,20 @@ func (p *planner) exclusions(shard planfile.Shard, builds project.Set) []string 
 		}
 	}
 	return excluded.Sorted()
+}
+
+// unwantedFinalizers lists what only our asking for a report would set off, and the build's own coverage gates when only some tests run.
+func (p *planner) unwantedFinalizers(shard planfile.Shard) (unwanted []string) {
+	triggered := p.Model.Graph.Triggered(shard.Tasks...)
+	for report := range shard.Reports {
+		for _, finalizer := range p.Model.Graph[report].Finalizers {
+			if !triggered[finalizer] && shard.Reports[finalizer] == nil {
+				unwanted = append(unwanted, finalizer)
+			}
+		}
+	}
+	if p.plan.ChosenBy != "" {
+		unwanted = append(unwanted, p.Model.Graph.CoverageChecks(shard.Tasks...)...)
+	}
+	return slices.DeleteFunc(unwanted, func(task string) bool { return slices.Contains(shard.Tasks, task) })
 }

@@ -76,3 +76,17 @@ func TestAWarmCacheIsPlannedOnExpectedCost(t *testing.T) {
 	Equal(t, "the cold estimate, with the plan and merge jobs", []any{cold.Estimate.FinishMS, cold.Estimate.BilledMinutes, cold.Note}, []any{int64(720_000), 24, ""})
 	Contains(t, warm.Note, "One job on ubuntu-latest would do as well")
 }
+
+func TestALegThatTheBuildsOwnCoverageGateFollowsIsNotSliced(t *testing.T) {
+	for finalizer, shards := range map[string]int{
+		"org.gradle.api.tasks.Copy": 2, "org.gradle.testing.jacoco.tasks.JacocoCoverageVerification": 1, "kotlinx.kover.gradle.plugin.tasks.reports.KoverVerifyTask": 1,
+	} {
+		r := request(t, project.Linux, project.Leg{Task: ":a:x", Kind: "jvm", Enabled: true})
+		r.Model.Graph = project.Graph{":a:x": {Finalizers: []string{":a:report"}}, ":a:report": {Finalizers: []string{":a:last"}}, ":a:last": {Type: finalizer}}
+		r.History.Dir = t.TempDir()
+		r.History.SaveTimings(history.Timings{Tasks: map[string]history.TaskTiming{":a:x": {Seconds: result.Ptr(1200.0), Classes: map[string]float64{"A": 600, "B": 600}}}})
+		plan, err := Make(r)
+		Must(t, err)
+		Equal(t, finalizer, len(plan.Shards), shards)
+	}
+}

@@ -70,7 +70,8 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 		runner, task := p.runner(p.hostFor(leg), timings), w.Tasks[leg.Task]
 		planned := matrix.Leg{Task: leg.ID(), Runner: p.kindFor(leg)}
 		switch {
-		case leg.OnJVM():
+		// The build's own coverage gate would judge each slice by itself.
+		case leg.OnJVM() && len(timings.Tasks[leg.Task].Classes) > 0 && len(p.Model.Graph.CoverageChecks(leg.Task)) == 0:
 			planned.Parts = classShares(timings.Tasks[leg.Task].Classes, task.Seconds)
 		case leg.Kind == "android_device":
 			planned.Parts = deviceShares(task.Seconds)

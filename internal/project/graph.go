@@ -2,6 +2,7 @@ package project
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,9 +16,13 @@ type Task struct {
 	// Idle is set for a task without actions.
 	Idle  bool     `json:"idle,omitempty"`
 	Needs []string `json:"needs,omitempty"`
+	// Finalizers run whenever this task does.
+	Finalizers []string `json:"finalizers,omitempty"`
 	// Reads lists the repository's folders and files that the task declares as inputs, less what the build makes.
 	Reads []string `json:"reads,omitempty"`
 }
+
+var coverageCheck = regexp.MustCompile(`\.(JacocoCoverageVerification|Kover\w*VerifyTask)$`)
 
 // Set is a set of paths.
 type Set map[string]bool
@@ -43,17 +48,35 @@ func (s Set) HasAny(paths []string) bool {
 }
 
 // Closure returns the tasks and all that they need.
-func (g Graph) Closure(tasks ...string) Set {
-	closure := Set{}
+func (g Graph) Closure(tasks ...string) Set { return g.reach(tasks, false) }
+
+// Triggered returns all that Gradle runs for the tasks, which takes in finalizers.
+func (g Graph) Triggered(tasks ...string) Set { return g.reach(tasks, true) }
+
+func (g Graph) reach(tasks []string, finalizers bool) Set {
+	reached := Set{}
 	for queue := slices.Clone(tasks); len(queue) > 0; {
 		task := queue[len(queue)-1]
 		queue = queue[:len(queue)-1]
-		if !closure[task] {
-			closure[task] = true
-			queue = append(queue, g[task].Needs...)
+		if reached[task] {
+			continue
+		}
+		reached[task], queue = true, append(queue, g[task].Needs...)
+		if finalizers {
+			queue = append(queue, g[task].Finalizers...)
 		}
 	}
-	return closure
+	return reached
+}
+
+// CoverageChecks returns the build's own coverage gates that the tasks set off.
+func (g Graph) CoverageChecks(tasks ...string) (checks []string) {
+	for _, task := range g.Triggered(tasks...).Sorted() {
+		if coverageCheck.MatchString(g[task].Type) {
+			checks = append(checks, task)
+		}
+	}
+	return checks
 }
 
 // Dependents returns the graph with every edge turned round.

@@ -132,6 +132,9 @@ func (r *runner) onTest(event gradle.TestEvent) {
 	case event.Outcome == "failed":
 		r.failedTests[event.Task] = append(r.failedTests[event.Task], shardfile.Test{Class: event.Class, Name: event.Name})
 	}
+	if i := slices.Index(r.awaited[event.Task], shardfile.Test{Class: event.Class, Name: event.Name}); i >= 0 && event.Outcome != "" {
+		r.awaited[event.Task] = slices.Delete(r.awaited[event.Task], i, i+1)
+	}
 	_, task := project.SplitTask(event.Task)
 	test := junit.FullName(junit.Case{Class: event.Class, Name: event.Name}.Identity(task))
 	r.Emit(events.Event{Kind: event.Event, Task: event.Task, Test: redact(test), Outcome: event.Outcome, DurationMS: event.DurationMS})

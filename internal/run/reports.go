@@ -98,11 +98,7 @@ func (r *runner) copyReports(task shardfile.Task, from, suffix string) (copied c
 		cases := r.readCases(file)
 		copied.names = append(copied.names, file)
 		copied.tests.Add(junit.Count(cases))
-		for _, c := range cases {
-			if c.Status == junit.Failed {
-				failed = append(failed, shardfile.Test{Class: c.Class, Name: c.Name})
-			}
-		}
+		failed = append(failed, r.failuresIn(task.Path, cases)...)
 		if n := len(cases); n > 0 && cases[n-1].Status == junit.Skipped && !cases[n-1].Explained && cases[n-1].Seconds >= exitSeconds {
 			copied.endOnSlowSkip = append(copied.endOnSlowSkip, filepath.Join(source, name))
 		}
@@ -112,6 +108,23 @@ func (r *runner) copyReports(task shardfile.Task, from, suffix string) (copied c
 		r.failedTests[task.Path] = failed
 	}
 	return copied, nil
+}
+
+// failuresIn lists a report's failed tests, and notes the classes in which another test has the name of one.
+func (r *runner) failuresIn(task string, cases []junit.Case) (failed []shardfile.Test) {
+	uses := map[shardfile.Test]int{}
+	for _, c := range cases {
+		test := shardfile.Test{Class: c.Class, Name: c.Name}
+		if uses[test]++; c.Status == junit.Failed {
+			failed = append(failed, test)
+		}
+	}
+	for _, test := range failed {
+		if uses[test] > 1 {
+			r.namesakes[legClass{task, test.Class}] = true
+		}
+	}
+	return failed
 }
 
 func (r *runner) readCases(copied string) []junit.Case {

@@ -67,8 +67,12 @@ type runner struct {
 	doubtful []string
 	// failedTests holds each leg's failures in its latest run, as its test framework names them.
 	failedTests map[string][]shardfile.Test
-	scanner     xmlscan.Scanner
-	problems    []error
+	// namesakes holds the classes in which a retry by name could run a failed test's namesake in its place.
+	namesakes map[legClass]bool
+	// awaited holds the tests that a retry has asked for, and that have not ended yet.
+	awaited  map[string][]shardfile.Test
+	scanner  xmlscan.Scanner
+	problems []error
 }
 
 // Shard runs a shard. Whatever happens to Gradle is in the manifest; an error means that there is no usable folder.
@@ -77,7 +81,7 @@ func Shard(ctx context.Context, request Request) (Outcome, error) {
 		Request: request, dir: filepath.Join(request.Out, shardfile.FolderName(request.Shard.ID, request.Attempt)),
 		manifest: &shardfile.Shard{PlanID: request.Plan.ID, ID: request.Shard.ID, Attempt: request.Attempt, StartMS: request.Now().UnixMilli()},
 		planned:  map[string]planfile.Leg{}, legs: map[string]*shardfile.Leg{}, tasks: map[string]shardfile.Task{},
-		before: map[string]folderState{}, failedTests: map[string][]shardfile.Test{},
+		before: map[string]folderState{}, failedTests: map[string][]shardfile.Test{}, namesakes: map[legClass]bool{},
 	}
 	if err := r.openFolder(); err != nil {
 		return Outcome{}, err
