@@ -154,6 +154,25 @@ func TestDiagnostics(t *testing.T) {
 	})
 }
 
+func TestWarningsCountOnlyInATaskThatFailedForThem(t *testing.T) {
+	got, err := annotate.Diagnostics(strings.NewReader(strings.Join([]string{
+		"> Task :lax:compileKotlin", "w: file:///w/Lax.kt:1:1 Unused.", "",
+		"> Task :my app:compileKotlinJvm", "w: file:///w/A.kt:2:3 Deprecated.", "",
+		"> Task :java:compileJava FAILED", "/w/B.java:4: warning: [rawtypes] raw", "  List l;", "error: warnings found and -Werror specified", "1 error",
+		"> Task :my app:compileKotlinJvm FAILED", "e: warnings found and -Werror specified", "w: Flag is not supported", "",
+		"> Task :one:link FAILED", "e: Out of memory", "", "> Task :two:link FAILED", "e: Out of memory", "",
+		"FAILURE: Build failed", "  error: warnings found and -Werror specified",
+	}, "\r\n")))
+	testkit.Must(t, err)
+	testkit.Equal(t, "diagnostics", got, []annotate.Diagnostic{
+		{Message: "Out of memory", Language: "kotlin", Task: ":one:link"},
+		{Message: "Out of memory", Language: "kotlin", Task: ":two:link"},
+		{Path: "/w/B.java", Line: 4, Message: "A warning, under -Werror: [rawtypes] raw", Language: "java", Task: ":java:compileJava"},
+		{Path: "/w/A.kt", Line: 2, Column: 3, Message: "A warning, under -Werror: Deprecated.", Language: "kotlin", Task: ":my app:compileKotlinJvm"},
+		{Message: "A warning, under -Werror: Flag is not supported", Language: "kotlin", Task: ":my app:compileKotlinJvm"},
+	})
+}
+
 func TestBounded(t *testing.T) {
 	long := strings.Repeat("é", 50_000)
 	got := annotate.Annotation{StartLine: 0, EndLine: 4, Column: 3, Title: long, Message: long, RawDetails: long}.Bounded()

@@ -18,6 +18,8 @@ type Diagnostic struct {
 	Message      string
 	// Language is kotlin, java, groovy, ksp or gradle.
 	Language string
+	// Task is the one under whose heading the log first has it, or "".
+	Task string
 }
 
 // Limits on what Diagnostics returns.
@@ -32,15 +34,20 @@ var (
 	javaError      = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): error: (.*)$`)
 	groovyError    = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
 	scriptPlace    = regexp.MustCompile(`^(?:Build file|Settings file|Script|Precompiled script plugin) '(.+)' line: (\d{1,9})$`)
+	javaWarning    = regexp.MustCompile(`^(\S.*?\.java:\d{1,9}): warning: `)
+	taskHeading    = regexp.MustCompile(`^> Task (:.*?)(?: [A-Z-]+)?$`)
 	// What ends a Kotlin message that spans lines.
 	nextEntry  = regexp.MustCompile(`^([ew]: |> |\* |FAILURE:|BUILD |Note: |\d+ (errors?|warnings?|actionable)|$)`)
 	javaDetail = regexp.MustCompile(`^\s+(symbol|location|required|found|reason):`)
 	colour     = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )
 
-// Diagnostics reads the errors in a Gradle log, each once.
+// Both compilers say this, and nothing of where.
+const failedOnWarnings = "warnings found and -Werror specified"
+
+// Diagnostics reads the errors in a Gradle log, each once. They include the warnings of a task that failed for having some.
 func Diagnostics(log io.Reader) ([]Diagnostic, error) {
-	var parser logParser
+	parser := logParser{warnings: map[string][]Diagnostic{}}
 	lines := bufio.NewReader(log)
 	for len(parser.found) < MaxDiagnostics {
 		line, err := lines.ReadString('\n')
@@ -53,18 +60,41 @@ func Diagnostics(log io.Reader) ([]Diagnostic, error) {
 		}
 	}
 	parser.finish()
+	for _, task := range parser.strict {
+		for _, warning := range parser.warnings[task] {
+			warning.Message = "A warning, under -Werror: " + warning.Message
+			parser.add(warning)
+		}
+	}
 	return parser.found, nil
 }
 
 type logParser struct {
 	found []Diagnostic
-	open  *Diagnostic
+	task  string
+	// warnings is by task, and strict lists the tasks that failed for theirs.
+	warnings  map[string][]Diagnostic
+	strict    []string
+	open      *Diagnostic
+	isWarning bool
 }
 
 func (p *logParser) take(line string) {
-	if started := startOf(line); started != nil {
+	if heading := taskHeading.FindStringSubmatch(line); heading != nil {
+		p.task = heading[1]
+	} else if strings.HasPrefix(line, "FAILURE:") {
+		p.task = ""
+	}
+	if line == "e: "+failedOnWarnings || line == "error: "+failedOnWarnings {
+		if p.finish(); !slices.Contains(p.strict, p.task) {
+			p.strict = append(p.strict, p.task)
+		}
+		return
+	}
+	rewritten := asError(line)
+	if started := startOf(rewritten); started != nil {
 		p.finish()
-		p.open = started
+		p.open, p.isWarning, started.Task = started, rewritten != line, p.task
 		return
 	}
 	if p.open == nil {
@@ -102,15 +132,35 @@ func (p *logParser) extend(line string) {
 }
 
 func (p *logParser) finish() {
-	open := p.open
-	p.open = nil
-	if open == nil || slices.ContainsFunc(p.found, func(seen Diagnostic) bool {
-		// Gradle's closing summary repeats a Kotlin script's error in other words.
-		return seen == *open || open.Language == "gradle" && seen.Path == open.Path && seen.Line == open.Line
-	}) {
-		return
+	switch open := p.open; {
+	case open == nil:
+	case !p.isWarning:
+		p.add(*open)
+	case len(p.warnings[open.Task]) < MaxDiagnostics:
+		p.warnings[open.Task] = append(p.warnings[open.Task], *open)
 	}
-	p.found = append(p.found, *open)
+	p.open = nil
+}
+
+func (p *logParser) add(d Diagnostic) {
+	repeats := func(seen Diagnostic) bool {
+		if d.Path != "" { // without a place, only its task tells it from another's
+			seen.Task = d.Task
+		}
+		// Gradle's closing summary repeats a Kotlin script's error in other words.
+		return seen == d || d.Language == "gradle" && seen.Path == d.Path && seen.Line == d.Line
+	}
+	if len(p.found) < MaxDiagnostics && !slices.ContainsFunc(p.found, repeats) {
+		p.found = append(p.found, d)
+	}
+}
+
+// asError rewrites the first line of a warning as that of an error, and leaves any other as it is.
+func asError(line string) string {
+	if message, isKotlin := strings.CutPrefix(line, "w: "); isKotlin {
+		return "e: " + message
+	}
+	return javaWarning.ReplaceAllString(line, "$1: error: ")
 }
 
 func startOf(line string) *Diagnostic {

@@ -83,6 +83,17 @@ func TestACompileErrorWithGreenReportsOnDisk(t *testing.T) {
 	b.Edit(sumsTest, addsZero, "nonsense")
 	e = b.JSON("parallel").Want(1, result.CompileFailed, result.ModuleFailed)
 	Equal(t, "lines covered by the test that did not compile", e.Coverage.Modules[1].Lines().Covered, 0)
+
+	b.Git("checkout", ".")
+	b.Append("build.gradle", "subprojects { compileJava.options.compilerArgs += name == 'lib' ? ['-Xlint:all'] : ['-Xlint:all', '-Werror'] }")
+	for _, module := range []string{"app", "lib", "tools"} {
+		b.Write(module+"/src/main/java/Raw.java", "\nclass Raw { java.util.List list; }")
+	}
+	var places []string
+	for _, problem := range b.JSON("parallel", "--no-coverage").Want(1, result.CompileFailed, result.ModuleFailed).Errors {
+		places = append(places, place(problem.CompileFailures[0].Diagnostics[0].Place))
+	}
+	Equal(t, "the warnings that are errors", places, []string{"app/src/main/java/Raw.java:2", "tools/src/main/java/Raw.java:2"})
 }
 
 func TestABrokenBuildScript(t *testing.T) {

@@ -17,15 +17,22 @@ const (
 	reasonBytes = 2000
 )
 
+// Diagnostic is an error in a log.
+type Diagnostic struct {
+	result.Diagnostic
+	// Task printed it first, and is "" when no task did.
+	Task string
+}
+
 // Diagnostics returns the errors in a log. One in a file that is not in the repository names that file in its message.
-func (b Build) Diagnostics(logPath string) []result.Diagnostic {
+func (b Build) Diagnostics(logPath string) []Diagnostic {
 	log, err := os.Open(logPath)
 	if err != nil {
 		return nil
 	}
 	defer log.Close()
 	found, _ := annotate.Diagnostics(log) // without them, the task's own message stands
-	var diagnostics []result.Diagnostic
+	var diagnostics []Diagnostic
 	for _, d := range found {
 		diagnostic := result.Diagnostic{Message: annotate.Truncate(d.Message, reasonBytes), Language: d.Language}
 		if file := b.Workspace.Sources().Resolve(d.Path, b.Workspace.Project); file != "" {
@@ -33,13 +40,13 @@ func (b Build) Diagnostics(logPath string) []result.Diagnostic {
 		} else if d.Path != "" {
 			diagnostic.Message = b.Workspace.Rel(d.Path) + ": " + diagnostic.Message
 		}
-		diagnostics = append(diagnostics, diagnostic)
+		diagnostics = append(diagnostics, Diagnostic{diagnostic, d.Task})
 	}
 	return diagnostics
 }
 
 func (b Build) blamesScript(logPath string) bool {
-	return slices.ContainsFunc(b.Diagnostics(logPath), func(d result.Diagnostic) bool { return d.File != "" })
+	return slices.ContainsFunc(b.Diagnostics(logPath), func(d Diagnostic) bool { return d.File != "" })
 }
 
 // ConfigurationFailure explains a build that Gradle could not configure.
@@ -49,8 +56,12 @@ func (b Build) ConfigurationFailure(logPath string) *result.Problem {
 		problem.Message = "This Gradle cannot compile kmp-test's init script, which needs Gradle 8.11 or later. Update the wrapper; if it is current, report the log."
 	}
 	problem.LogFile = logPath
-	if diagnostics := b.Diagnostics(logPath); len(diagnostics) > 0 {
-		problem.CompileFailures = []result.CompileFailure{{Diagnostics: diagnostics}}
+	var failure result.CompileFailure
+	for _, d := range b.Diagnostics(logPath) {
+		failure.Diagnostics = append(failure.Diagnostics, d.Diagnostic)
+	}
+	if len(failure.Diagnostics) > 0 {
+		problem.CompileFailures = []result.CompileFailure{failure}
 	}
 	return problem
 }

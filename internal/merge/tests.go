@@ -157,13 +157,20 @@ func (m *merger) reportCompileFailures() {
 		all = append(all, shard.CompileFailures...)
 	}
 	slices.SortStableFunc(all, func(a, b result.CompileFailure) int { return strings.Compare(a.Task, b.Task) })
-	seen, byModule := map[result.Diagnostic]bool{}, map[string][]result.CompileFailure{}
+	type said struct {
+		result.Diagnostic
+		module string
+	}
+	seen, byModule := map[said]bool{}, map[string][]result.CompileFailure{}
 	for _, failure := range all {
 		failure.Diagnostics = slices.DeleteFunc(slices.Clone(failure.Diagnostics), func(d result.Diagnostic) (repeated bool) {
-			if d.Head = nil; d.Column > 0 {
-				d.Message = "" // each Kotlin backend can word one error in its own way
+			key := said{Diagnostic: d}
+			if key.Head = nil; d.Column > 0 {
+				key.Message = "" // each Kotlin backend can word one error in its own way
+			} else if d.File == "" {
+				key.module = project.ModuleOf(failure.Task)
 			}
-			repeated, seen[d] = seen[d], true
+			repeated, seen[key] = seen[key], true
 			return repeated
 		})
 		if module := project.ModuleOf(failure.Task); len(failure.Diagnostics) > 0 {

@@ -73,7 +73,7 @@ func (r *runner) failure(task string) string {
 	return annotate.Truncate(r.tasks[task].Failure, maxMessageBytes)
 }
 
-// explainBroken gives each failed task the diagnostics in its own sources, or else Gradle's message.
+// explainBroken gives each failed task the diagnostics that it printed or that lie in its sources, or else Gradle's message.
 func (r *runner) explainBroken(tasks []string) {
 	diagnostics := r.Build.Diagnostics(r.log.Name())
 	for _, task := range tasks {
@@ -82,12 +82,9 @@ func (r *runner) explainBroken(tasks []string) {
 		for _, d := range diagnostics {
 			inSources := d.File != "" && slices.ContainsFunc(dirs, func(dir string) bool { return project.Within(d.File, dir) })
 			// A task that a script defines fails on a line of that script.
-			if inSources || len(tasks) == 1 || !compiles && d.Language == "gradle" && strings.Contains(r.tasks[task].Failure, d.Message) {
-				failure.Diagnostics = append(failure.Diagnostics, d)
+			if d.Task == task || inSources || len(tasks) == 1 && d.Task == "" || !compiles && d.Language == "gradle" && strings.Contains(r.tasks[task].Failure, d.Message) {
+				failure.Diagnostics = append(failure.Diagnostics, d.Diagnostic)
 			}
-		}
-		if failure.Diagnostics == nil && compiles {
-			failure.Diagnostics = slices.DeleteFunc(slices.Clone(diagnostics), func(d result.Diagnostic) bool { return d.File != "" })
 		}
 		if len(failure.Diagnostics) == 0 {
 			failure.Diagnostics = []result.Diagnostic{{Message: r.failure(task)}}
