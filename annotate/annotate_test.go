@@ -127,6 +127,7 @@ func TestDiagnostics(t *testing.T) {
 		"    ^",
 		"  symbol:   method tax()",
 		"1 error",
+		"/w/Till.java:3: エラー: シンボルを見つけられません",
 		"e: /w/Old.kt: (2, 7): Old style",
 		"* Where:",
 		"Build file '/w/build.gradle.kts' line: 8",
@@ -150,6 +151,7 @@ func TestDiagnostics(t *testing.T) {
 		{Path: "/w/Dao.kt", Line: 4, Message: "No query", Language: "ksp"},
 		{Path: "/w/Db.kt", Line: 20, Message: "  Cannot inject", Language: "ksp"},
 		{Path: `C:\w\Till.java`, Line: 9, Message: "cannot find symbol\nsymbol:   method tax()", Language: "java"},
+		{Path: "/w/Till.java", Line: 3, Message: "シンボルを見つけられません", Language: "java"},
 		{Path: "/w/app/build.gradle", Line: 3, Message: "A problem occurred.\n> No such method", Language: "gradle"},
 	})
 }

@@ -31,7 +31,7 @@ const (
 var (
 	kotlinError    = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.(?:kts?|java)):(\d{1,9})(?::(\d{1,9}))?:?(?: |$)(.*)$`)
 	oldKotlinError = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.kts?): \((\d{1,9}), (\d{1,9})\): (.*)$`)
-	javaError      = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): error: (.*)$`)
+	javaError      = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): (?:error|Fehler|エラー|错误): (.*)$`) // in each of javac's languages
 	groovyError    = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
 	scriptPlace    = regexp.MustCompile(`^(?:Build file|Settings file|Script|Precompiled script plugin) '(.+)' line: (\d{1,9})$`)
 	javaWarning    = regexp.MustCompile(`^(\S.*?\.java:\d{1,9}): warning: `)

@@ -217,6 +217,9 @@ func TestReuse(t *testing.T) {
 		Equal(t, "a failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Planned(), []string{":tools:test"})
 	}
 	b.Git("checkout", ".")
+	b.Write("tools/build.gradle", "test.finalizedBy tasks.register('after') { doLast { assert false } }")
+	b.JSON("parallel").Want(1, result.CompileFailed, result.ModuleFailed)
+	Equal(t, "a leg whose finalizer failed", wouldRun(), []string{":tools:test"})
 	b.Write("tools/build.gradle", "dependencies { implementation('org.jspecify:jspecify:1.0.0') { changing = true } }")
 	b.JSON("parallel").OK()
 	Equal(t, "for a changing dependency", wouldRun(), []string{":tools:test"})

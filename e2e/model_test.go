@@ -77,10 +77,11 @@ func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
 	e := b.JSON("parallel").OK()
 	Equal(t, "result", []any{e.Modules[0].Name, counts(e), e.Coverage.TotalLines == nil}, []any{":", [3]int{3, 0, 1}, true})
 
+	b.Write("gradlew", strings.ReplaceAll(b.Read("gradlew"), "\n", "\r\n"))
 	b.Write("settings.gradle", "include 'child'")
 	b.Write("child/build.gradle", b.Read("build.gradle"))
 	b.Write("child/src/test/java/ChildTest.java", "public class ChildTest { @org.junit.Test public void works() {} }")
-	Equal(t, "tests with a new module", b.JSON("parallel").OK().Tests.Total, 4)
+	Equal(t, "tests with a new module, and a wrapper saved on Windows", b.JSON("parallel").OK().Tests.Total, 4)
 }
 
 func TestAWarmPlanStartsNoJVM(t *testing.T) {

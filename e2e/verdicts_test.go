@@ -175,7 +175,7 @@ func TestTheBuildsOwnCoverageGateJudgesOnlyWhatItWouldHave(t *testing.T) {
 	}`)
 	Equal(t, "the untested module", b.JSON("parallel").OK().Coverage.Modules[0].Lines(), result.Ratio{Missed: 1})
 	b.Edit("build.gradle", "0.2", "0.9")
-	Equal(t, "failed", b.JSON("parallel").Want(1, result.CompileFailed, result.ModuleFailed).Errors[0].Task, ":lib:jacocoTestCoverageVerification")
+	Equal(t, "failed", b.JSON("parallel").Want(1, result.CoverageLow, result.CoverageThresholdExceeded).Errors[0].Task, ":lib:jacocoTestCoverageVerification")
 	b.JSON("parallel", "--test-filter", "SumsTest#addsZero").OK()
 }
 

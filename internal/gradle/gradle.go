@@ -78,6 +78,9 @@ func (b Build) launcher() ([]string, error) {
 	if err != nil {
 		return nil, result.Errorf(result.NoGradlew, "There is no %s. Set --project-root to the build's folder, or name a Gradle with --gradle-command.", wrapper)
 	}
+	if script := b.Workspace.Read(wrapper); !windows && strings.Contains(script, "\r\n") { // checked out on Windows, which no shell can read
+		return []string{"sh", "-c", strings.ReplaceAll(script, "\r\n", "\n"), wrapper}, nil
+	}
 	if !windows && info.Mode()&0o100 == 0 { // committed from Windows
 		return []string{"sh", wrapper}, nil
 	}

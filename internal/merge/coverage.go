@@ -131,8 +131,7 @@ func (m *merger) coverageStatus(mod *module, legs map[string]*leg) result.Covera
 	}
 	cutShort := slices.ContainsFunc(mod.expected.Feeders, func(task string) bool {
 		l := legs[task]
-		return l == nil || l.status == result.LegBlocked || l.status == result.LegMissing || l.broke != "" ||
-			slices.ContainsFunc(l.parts, func(p *part) bool { return p.ran != nil && p.ran.Interrupted != nil })
+		return l == nil || l.status == result.LegBlocked || l.status == result.LegMissing || l.broke != "" || slices.ContainsFunc(l.parts, (*part).endedEarly)
 	})
 	absent := false
 	for _, shard := range m.Plan.Shards {

@@ -39,6 +39,11 @@ type part struct {
 	excused bool
 }
 
+// endedEarly reports a run that may have left tests out: it crashed, stalled, or stopped at its first failure.
+func (p *part) endedEarly() bool {
+	return p.ran != nil && (p.ran.Interrupted != nil || p.ran.Outcome == shardfile.Failed && !p.ran.OnlyTestsFailed)
+}
+
 // judge decides how a leg ended. It is green only on evidence.
 func (m *merger) judge(l *leg) {
 	if l.planned != nil && l.planned.Reused != nil {

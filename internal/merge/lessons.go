@@ -31,7 +31,7 @@ func (m *merger) lessons() Lessons {
 			}
 			timeLeg(l, lessons.Timings.Tasks)
 			if l.planned.Fingerprint != "" && (l.status == result.LegPassed || l.status == result.LegFailed) {
-				lessons.Results.Legs[l.planned.ID()] = legResult(l)
+				lessons.Results.Legs[l.planned.ID()] = m.legResult(l)
 			}
 			green[l.planned.Task] = lessons.Results.Legs[l.planned.Task].Green || l.status == result.LegSkipped
 		}
@@ -143,10 +143,10 @@ func addClassTimes(classes map[string]float64, file *junitFile) float64 {
 	return inCases + between
 }
 
-func legResult(l *leg) history.LegResult {
+func (m *merger) legResult(l *leg) history.LegResult {
 	kept := history.LegResult{Fingerprint: l.planned.Fingerprint, Tests: l.tests}
 	kept.Green = l.status == result.LegPassed && l.tests.Flaky+l.tests.Quarantined == 0 &&
-		!slices.ContainsFunc(l.parts, func(p *part) bool { return !p.shard.SameInputs || len(p.shard.Errors) > 0 })
+		!slices.ContainsFunc(l.parts, func(p *part) bool { return !p.shard.SameInputs || len(p.shard.Errors) > 0 || m.finalizerFailed(l, p) })
 	if !kept.Green || len(l.parts) > 1 {
 		return kept
 	}
@@ -163,4 +163,13 @@ func legResult(l *leg) history.LegResult {
 		}
 	}
 	return kept
+}
+
+// finalizerFailed reports a failure that would not come again if the leg were reused.
+func (m *merger) finalizerFailed(l *leg, p *part) bool {
+	if len(p.shard.CompileFailures) == 0 {
+		return false
+	}
+	triggered := m.Plan.Graph.Triggered(l.planned.Task)
+	return slices.ContainsFunc(p.shard.CompileFailures, func(failure result.CompileFailure) bool { return triggered[failure.Task] })
 }

@@ -175,6 +175,13 @@ func TestAClassWhoseSetUpFailedIsTakenFromItsRetry(t *testing.T) {
 	}
 }
 
+func TestANativeProcessThatDiedIsExplained(t *testing.T) {
+	leg := shardfile.Leg{Task: ":m0:linuxX64Test", Outcome: shardfile.Failed, Detail: "Execution failed for task.\nTest running process exited unexpectedly."}
+	died := `<testcase classname="m0.MainTest" name="a"><failure message="Unknown" type="Unknown"/></testcase>`
+	r, _ := mergeShards(t, 1, [][]ranLeg{{{Leg: leg, cases: []string{died}}}})
+	Contains(t, r.Modules[0].Failures[0].Cause, "later tests did not run", "exited unexpectedly")
+}
+
 func TestAManifestCannotNameAFileOutsideItsFolder(t *testing.T) {
 	leg := ranLeg{Leg: shardfile.Leg{Task: ":m0:test", Outcome: shardfile.Executed}, cases: []string{Pass("a.B", "c")}}
 	other := leg

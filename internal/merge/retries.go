@@ -59,6 +59,10 @@ func (p *part) cases(task string) []junit.Case {
 			c.Status = junit.Flaky
 		}
 	}
+	// This is all that Kotlin reports of the test in which a Native or JS process died.
+	if i := slices.IndexFunc(cases, func(c junit.Case) bool { return c.Failure != nil && c.Failure.Type == "Unknown" }); i >= 0 && p.endedEarly() {
+		cases[i].Failure = &junit.Failure{Message: "The test process ended here, so later tests did not run.\n" + lastLines(p.ran.Detail)}
+	}
 	if p.ran.Interrupted != nil {
 		cases = failInterrupted(cases, *p.ran.Interrupted, task)
 	}

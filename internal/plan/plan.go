@@ -182,16 +182,22 @@ func (p *planner) warn(code result.Code, format string, args ...any) {
 	p.plan.Warnings = append(p.plan.Warnings, *result.Errorf(code, format, args...))
 }
 
-// keepGraph keeps the edges by which a shard tells which failure blocked a leg.
+// keepGraph keeps what a shard needs to tell which legs a failed task blocked or followed, and whether it is a coverage gate.
 func (p *planner) keepGraph() {
 	var tasks []string
 	for _, shard := range p.plan.Shards {
 		tasks = append(tasks, shard.Tasks...)
 	}
 	p.plan.Graph = project.Graph{}
-	for task := range p.Model.Graph.Closure(tasks...) {
-		if needs := p.Model.Graph[task].Needs; len(needs) > 0 {
-			p.plan.Graph[task] = project.Task{Needs: needs}
+	checks := project.SetOf(p.Model.Graph.CoverageChecks(tasks...)...)
+	for path := range p.Model.Graph.Triggered(tasks...) {
+		task := p.Model.Graph[path]
+		kept := project.Task{Needs: task.Needs, Finalizers: task.Finalizers}
+		if checks[path] {
+			kept.Type = task.Type
+		}
+		if len(kept.Needs)+len(kept.Finalizers)+len(kept.Type) > 0 {
+			p.plan.Graph[path] = kept
 		}
 	}
 }

@@ -16,16 +16,20 @@ const maxMessageBytes = 2000
 // explainFailures accounts for a launch that failed: with the failed tasks' diagnostics, and the legs that they blocked.
 func (r *runner) explainFailures() {
 	var failed, broken []string
+	checks := r.Plan.Graph.CoverageChecks(r.Shard.Tasks...)
 	for _, path := range project.KeysOf(r.tasks) {
 		if r.tasks[path].Outcome != shardfile.Failed {
 			continue
 		}
 		failed = append(failed, path)
-		if _, isReport := r.Shard.Reports[path]; isReport {
-			problem := result.Errorf(result.CoverageDataUnavailable, "%s failed. Fix it, or leave it out with --exclude-task. %s", path, r.failure(path))
-			problem.Task = path
-			r.problems = append(r.problems, problem)
-		} else if r.legs[path] == nil && !r.failExtrasThrough(path) {
+		_, isReport := r.Shard.Reports[path]
+		switch {
+		case isReport:
+			r.blame(path, result.CoverageDataUnavailable, "Fix it, or leave it out with --exclude-task.")
+		case r.legs[path] != nil:
+		case slices.Contains(checks, path):
+			r.blame(path, result.CoverageThresholdExceeded, "It is the build's own gate: add tests, or change its rules.")
+		case !r.failExtrasThrough(path):
 			broken = append(broken, path)
 		}
 	}
@@ -50,6 +54,12 @@ func (r *runner) explainFailures() {
 		problem.LogFile = r.log.Name()
 		r.problems = append(r.problems, problem)
 	}
+}
+
+func (r *runner) blame(task string, code result.Code, nextStep string) {
+	problem := result.Errorf(code, "%s failed. %s %s", task, nextStep, r.failure(task))
+	problem.Task = task
+	r.problems = append(r.problems, problem)
 }
 
 // failExtrasThrough blames a test task that is not the shard's own on the extra tasks that made it run, and gives them its reports.
