@@ -112,6 +112,25 @@ func TestDevices(t *testing.T) {
 		}
 	})
 
+	each("Android's own coverage", "", func(t *testing.T, b build) {
+		const unitTest = "app/src/test/java/demo/UnitTest.java"
+		defer b.Git("clean", "-fdq")
+		b.Call = b.With("KMP_TEST_TEST_TYPE=androidUnit")
+		b.Write("app/build.gradle", "plugins { id 'com.android.base'; id 'standin.coverage' }")
+		b.Write("app/src/main/java/demo/App.java", "package demo;\nclass App {\n static void used() {}\n static void unused() {}\n}\n")
+		// A module whose only test sources are yet to be generated, and turn out to be none.
+		b.Append("settings.gradle", "\ninclude 'idle'")
+		b.Write("idle/build.gradle", b.Read("app/build.gradle")+"\nsourceSets.test.java.srcDir 'build/generated'")
+		b.Write("idle/src/main/java/Idle.java", "class Idle {}")
+		b.Edit(unitTest, "// works", "App.used();")
+		want := result.Ratio{Covered: 1, Missed: 3}
+		e := b.JSON("parallel", "--min-line-coverage", "25").OK()
+		Equal(t, "lines, and the variants reported on", []any{e.Coverage.Lines(), b.glob("app/build/reports/coverage/**/*.xml")}, []any{want, []string{"app/build/reports/coverage/test/freeArm/staging/report.xml"}})
+		b.Edit(unitTest, "App.used();", "App.used(); org.junit.Assert.fail();")
+		Equal(t, "lines after a failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Coverage.Lines(), want)
+		Equal(t, "for a variant without coverage", clitest.Codes(b.JSON("plan", "--variant", "release").OK().Warnings), []result.Code{result.NoCoverageData})
+	})
+
 	each("a failure is captured, and retried alone", "helper-holds-pipe", func(t *testing.T, b build) {
 		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`)
 		e := emulator(b, "--clear-data", "--system-image", "aosp_atd").OK()

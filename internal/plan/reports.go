@@ -7,6 +7,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
 // chooseReports picks the report tasks that measure each module once. The build's own merged
@@ -39,7 +40,7 @@ func (p *planner) chooseReports() []planfile.Report {
 	}
 	for _, module := range project.KeysOf(own) {
 		if !covered[module] || clashing[module] {
-			for _, report := range p.cheapest(module, own[module]) {
+			for _, report := range p.cheapest(module, p.ofTestedVariants(module, own[module])) {
 				report.TieBreak = covered[module]
 				chosen = append(chosen, report)
 			}
@@ -70,11 +71,32 @@ func supersedes(a, b planfile.Report) bool {
 	return len(a.Modules) > len(b.Modules) || a.Tool == "kover" && b.Tool != "kover"
 }
 
+// ofTestedVariants leaves out the reports that count only Android variants other than those that run, since they would show every line as missed.
+func (p *planner) ofTestedVariants(module string, reports []planfile.Report) []planfile.Report {
+	tested, others := project.Set{}, project.Set{}
+	for _, leg := range p.Model.Module(module).Legs {
+		others[leg.Task] = leg.Kind == "android_unit"
+	}
+	for _, leg := range p.suite {
+		if leg.OnJVM() && project.ModuleOf(leg.Task) == module {
+			tested[leg.Task] = true
+		}
+	}
+	first := reports[0].Task
+	reports = slices.DeleteFunc(reports, func(report planfile.Report) bool {
+		return len(tested) > 0 && others.HasAny(report.Inputs) && !tested.HasAny(report.Inputs)
+	})
+	if len(reports) == 0 {
+		p.warn(result.NoCoverageData, "%s is not measured, since %s is for a variant that does not run. Choose that --variant, or switch coverage on for this one.", module, first)
+	}
+	return reports
+}
+
 // cheapest keeps a module's Kover report, or else those of its JaCoCo reports that need the least
 // beyond what its legs build anyway. That leaves out the reports of variants that are not tested.
 func (p *planner) cheapest(module string, reports []planfile.Report) []planfile.Report {
-	if last := reports[len(reports)-1]; last.Tool == "kover" {
-		return []planfile.Report{last}
+	if len(reports) == 0 || reports[len(reports)-1].Tool == "kover" {
+		return reports[max(0, len(reports)-1):]
 	}
 	var legs []string
 	for _, leg := range p.suite {

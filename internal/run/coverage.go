@@ -96,7 +96,7 @@ func (r *runner) collectCoverage(ctx context.Context, data *executionData) error
 		if !attempted || mayBeStale || r.tasks[report.Task].Outcome == shardfile.Skipped {
 			delete(r.tasks, report.Task)
 			if len(r.compiled(report)) > 0 {
-				again.Tasks, again.Exclude = append(again.Tasks, report.Task), append(again.Exclude, report.Inputs...)
+				again.Tasks, again.Exclude = append(again.Tasks, report.Task), append(again.Exclude, slices.DeleteFunc(slices.Clone(report.Inputs), r.done)...)
 			}
 		}
 	}
@@ -120,6 +120,12 @@ func (r *runner) collectCoverage(ctx context.Context, data *executionData) error
 	return r.copyExecutionData()
 }
 
+// done reports a task that ended without failing. Such a task is not excluded from a later launch, since Gradle refuses to read some outputs of one that is.
+func (r *runner) done(task string) bool {
+	ended, found := r.tasks[task]
+	return found && ended.Outcome != shardfile.Failed
+}
+
 // dropIfPartial takes a report out of the build folder when tests were left out of it, since a later reader would take it for whole.
 func (r *runner) dropIfPartial(report planfile.Report) {
 	if slices.ContainsFunc(r.Plan.Coverage.Modules, func(module planfile.ModuleCoverage) bool {
@@ -133,9 +139,7 @@ func (r *runner) dropIfPartial(report planfile.Report) {
 func (r *runner) compiled(report planfile.Report) []string {
 	return slices.DeleteFunc(slices.Clone(r.Shard.Reports[report.Task]), func(module string) bool {
 		return slices.ContainsFunc(report.Inputs, func(input string) bool {
-			task, ended := r.tasks[input]
-			return project.ModuleOf(input) == module && r.legs[input] == nil && !slices.Contains(r.Shard.Exclude, input) &&
-				(!ended || task.Outcome == shardfile.Failed)
+			return project.ModuleOf(input) == module && r.legs[input] == nil && !slices.Contains(r.Shard.Exclude, input) && !r.done(input)
 		})
 	})
 }
