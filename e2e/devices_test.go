@@ -142,6 +142,12 @@ func TestDevices(t *testing.T) {
 		proc.End(l.processes()) // adb's helper is not ours to end
 	})
 
+	each("a crash of the app is not retried, since later tests never ran", "", func(t *testing.T, b build) {
+		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/crashed").createNewFile()) throw new Error();`)
+		failure := emulator(b, "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0]
+		Contains(t, failure.Test+" "+failure.Cause, "testOpens", "Process crashed")
+	})
+
 	each("kmp-test-runner's names for a retry and its captures", "", func(t *testing.T, b build) {
 		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`)
 		captures := NewDir(t, nil)

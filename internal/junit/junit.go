@@ -19,6 +19,13 @@ const MaxTraceBytes = 256 << 10
 // MaxCases is the most test cases of one merge.
 const MaxCases = 1_000_000
 
+// How Android's reports say that the app's process died. The tests after that are not in them.
+const (
+	runAborted    = "Test run failed to complete"
+	testAborted   = "Test failed to run to completion"
+	maxAbortBytes = 2000
+)
+
 // ErrNotJUnit marks well-formed XML of some other kind.
 var ErrNotJUnit = errors.New("the root element is neither <testsuite> nor <testsuites>")
 
@@ -42,6 +49,8 @@ type Case struct {
 	Status      Status
 	// Explained is set for a skipped case that gives a reason.
 	Explained bool
+	// Fatal is set for a failure that kept later tests from running, which no retry or quarantine can excuse.
+	Fatal bool
 	// Failure is the first failure of a failed or flaky case.
 	Failure *Failure
 }
@@ -85,6 +94,10 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 			cases = append(cases, readCase(scanner, class))
 		case string(name) == "failure" || string(name) == "error":
 			cases = append(cases, Case{Class: suite, Name: "(suite)", Status: Failed, Failure: readFailure(scanner)})
+		case string(name) == "system-err":
+			if said := strings.TrimSpace(scanner.ElementText(maxAbortBytes)); strings.HasPrefix(said, runAborted) {
+				cases = abort(cases, suite, said)
+			}
 		}
 		showsFailures = showsFailures || len(cases) > 0 && cases[len(cases)-1].Failure != nil
 	}
@@ -95,6 +108,20 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 		return Report{}, errors.New("the report counts failures but holds no failed test")
 	}
 	return Report{Cases: cases, Seconds: total}, nil
+}
+
+// abort blames the end of a run on its last test if that failed, and otherwise on the suite.
+func abort(cases []Case, suite, why string) []Case {
+	if len(cases) == 0 || cases[len(cases)-1].Status != Failed {
+		cases = append(cases, Case{Class: suite, Name: "(suite)", Status: Failed, Failure: &Failure{}})
+	}
+	last := &cases[len(cases)-1]
+	if *last.Failure != (Failure{}) {
+		exception, cause := last.Failure.Summary()
+		last.Failure.Type, why = exception, cause+"\n"+why
+	}
+	last.Fatal, last.Failure.Message = true, why
+	return cases
 }
 
 func readCase(scanner *xmlscan.Scanner, class string) Case {
@@ -135,6 +162,7 @@ func readCase(scanner *xmlscan.Scanner, class string) Case {
 	case c.Status != Failed && retried != nil:
 		c.Status, c.Failure = Flaky, retried
 	}
+	c.Fatal = c.Status == Failed && strings.HasPrefix(c.Failure.Trace, testAborted)
 	return c
 }
 

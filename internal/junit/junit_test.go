@@ -54,6 +54,23 @@ func TestTheFirstOfTwoFailuresIsKept(t *testing.T) {
 	testkit.Equal(t, "message", cases[0].Failure.Message, "first")
 }
 
+func TestAnAndroidRunThatDiedFails(t *testing.T) {
+	const why = "Test run failed to complete. Expected 3 tests, received 1"
+	died := "<system-err>\n" + why + "</system-err>"
+	for document, want := range map[string][]any{
+		`<testcase name="a"/>` + died:                                                                       {"(suite)", true, why},
+		`<testcase name="a"><failure/></testcase>` + died:                                                   {"a", true, why},
+		`<testcase name="a"><failure>a.b.Oops: no view</failure></testcase>` + died:                         {"a", true, "no view\n" + why},
+		`<testcase name="a"><failure>Test failed to run to completion.</failure></testcase>`:                {"a", true, "Test failed to run to completion."},
+		`<testcase name="a"><failure message="m"/></testcase><system-err>It logs: ` + why + `</system-err>`: {"a", false, "m"},
+	} {
+		cases := parse(t, testkit.Suite(document))
+		last := cases[len(cases)-1]
+		_, cause := last.Failure.Summary()
+		testkit.Equal(t, document, []any{last.Name, last.Fatal, cause}, want)
+	}
+}
+
 func TestAFailureOutsideAnyCaseCounts(t *testing.T) {
 	testkit.Equal(t, "counts", Count(parse(t, `<testsuite name="s"><error message="no runner"/></testsuite>`)), result.Tests{Total: 1, Failed: 1, IndividualTotal: 1})
 	if _, err := Parse(&xmlscan.Scanner{}, strings.NewReader(`<testsuite failures="2"><testcase name="a"/></testsuite>`)); err == nil {

@@ -55,7 +55,7 @@ func (p *part) cases(task string) []junit.Case {
 		switch c, id := &cases[i], idOf(cases[i], task); {
 		case c.Status == junit.Passed && failedBefore[id] != nil:
 			c.Status, c.Failure = junit.Flaky, failedBefore[id]
-		case c.Status == junit.Failed && passedLater[id]:
+		case c.Status == junit.Failed && passedLater[id] && !c.Fatal:
 			c.Status = junit.Flaky
 		}
 	}
@@ -158,7 +158,7 @@ func failInterrupted(cases []junit.Case, test shardfile.Test, task string) []jun
 // quarantine takes the named tests' failures out of the verdict.
 func (m *merger) quarantine(cases []junit.Case, task string) {
 	for i := 0; i < len(cases) && len(m.Quarantine) > 0; i++ {
-		if cases[i].Status == junit.Failed && m.quarantineReason(m.testName(idOf(cases[i], task))) != "" {
+		if cases[i].Status == junit.Failed && !cases[i].Fatal && m.quarantineReason(m.testName(idOf(cases[i], task))) != "" {
 			cases[i].Status = junit.Quarantined
 		}
 	}

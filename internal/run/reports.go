@@ -110,12 +110,12 @@ func (r *runner) copyReports(task shardfile.Task, from, suffix string) (copied c
 	return copied, nil
 }
 
-// failuresIn lists a report's failed tests, and notes the classes in which another test has the name of one.
+// failuresIn lists a report's failed tests that a retry could excuse, and notes the classes in which another test has the name of one.
 func (r *runner) failuresIn(task string, cases []junit.Case) (failed []shardfile.Test) {
 	uses := map[shardfile.Test]int{}
 	for _, c := range cases {
 		test := shardfile.Test{Class: c.Class, Name: c.Name}
-		if uses[test]++; c.Status == junit.Failed {
+		if uses[test]++; c.Status == junit.Failed && !c.Fatal {
 			failed = append(failed, test)
 		}
 	}

@@ -19,6 +19,9 @@ abstract class InstrumentTestTask extends DefaultTask {
     @OutputDirectory abstract DirectoryProperty getResultsDir()
     @OutputDirectory abstract DirectoryProperty getAdditionalTestOutputDir()
 
+    // An Error stands for a crash of the app's process.
+    protected boolean crashed
+
     protected abstract void announce(String test)
 
     @TaskAction
@@ -36,11 +39,12 @@ abstract class InstrumentTestTask extends DefaultTask {
                 List<String> wanted = arguments.get('class')?.tokenize(',')
                 boolean inShard = !arguments.numShards || Math.abs(name.hashCode()) % (arguments.numShards as int) == arguments.shardIndex as int
                 boolean matches = (type.name + '#' + name) =~ arguments.getOrDefault('tests_regex', '')
-                if (name.startsWith('test') && inShard && matches && (wanted == null || type.name in wanted || type.name + '#' + name in wanted)) {
+                if (!crashed && name.startsWith('test') && inShard && matches && (wanted == null || type.name in wanted || type.name + '#' + name in wanted)) {
                     cases.add(runTest(type, name))
                 }
             }
         }
+        if (crashed) cases.add('<system-err>Test run failed to complete. Instrumentation run failed due to Process crashed.</system-err>')
         new File(results, 'TEST-kmp-test(AVD) - 14-_app-.xml').text = "<testsuites><testsuite name='any'>${cases.join('\n')}</testsuite></testsuites>"
         if (cases.any { String text -> text.contains('<failure>') }) throw new GradleException('There were failing tests. See the report at: file:///')
     }
@@ -51,7 +55,8 @@ abstract class InstrumentTestTask extends DefaultTask {
         try {
             type.getMethod(name).invoke(type.getConstructor().newInstance())
         } catch (java.lang.reflect.InvocationTargetException thrown) {
-            failure = '<failure>' + XmlUtil.escapeXml(([thrown.cause] + thrown.cause.stackTrace.take(3).toList()).join('\nat ')) + '</failure>'
+            crashed = thrown.cause.class == Error
+            failure = '<failure>' + (crashed ? '' : XmlUtil.escapeXml(([thrown.cause] + thrown.cause.stackTrace.take(3).toList()).join('\nat '))) + '</failure>'
         }
         "<testcase name='$name' classname='$type.name' time='0.01'>$failure</testcase>"
     }
