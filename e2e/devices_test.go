@@ -110,6 +110,10 @@ func TestDevices(t *testing.T) {
 			Equal(t, "legs for "+file, len(plan("--scope", "changed").OK().Planned()), legs)
 			b.Remove(file)
 		}
+		b.Write("app/build.gradle", "plugins { id 'com.android.base'; id 'com.android.compose.screenshot' }")
+		e := plan().OK()
+		Equal(t, "with Compose's screenshot tests", []any{e.Planned(), len(e.SkippedFor(result.RecordsSnapshots)), len(e.Warnings)},
+			[]any{[]string{":app:testFreeArmStagingUnitTest", ":app:validateFreeArmStagingScreenshotTest"}, 2, 0})
 	})
 
 	each("Android's own coverage", "", func(t *testing.T, b build) {
@@ -142,8 +146,10 @@ func TestDevices(t *testing.T) {
 		proc.End(l.processes()) // adb's helper is not ours to end
 	})
 
-	each("a crash of the app is not retried, since later tests never ran", "", func(t *testing.T, b build) {
+	each("a crash of the app is neither retried nor quarantined, since later tests never ran", "", func(t *testing.T, b build) {
 		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/crashed").createNewFile()) throw new Error();`)
+		b.Write(".kmp-test-runner.json", `{"quarantine": [{"test": "ScreenTest#testOpens", "reason": "Crashes", "expires": "2999-01-01"}]}`)
+		defer b.Remove(".kmp-test-runner.json")
 		failure := emulator(b, "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0]
 		Contains(t, failure.Test+" "+failure.Cause, "testOpens", "Process crashed")
 	})

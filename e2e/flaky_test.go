@@ -70,6 +70,8 @@ func TestRetriesAndQuarantine(t *testing.T) {
 	// With failFast the failure keeps other tests from running, which no quarantine can excuse.
 	b.Write("lib/build.gradle", "test.failFast = true")
 	Equal(t, "coverage under failFast", statuses(b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed))["lib"], result.PartialData)
+	b.Append("lib/build.gradle", "\ntest.ignoreFailures = true")
+	b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
 	b.Git("checkout", "lib/build.gradle")
 
 	b.Edit(".kmp-test-runner.json", "2999", "2020")

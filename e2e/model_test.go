@@ -101,8 +101,14 @@ func TestAWarmPlanStartsNoJVM(t *testing.T) {
 	b.Append("lib/build.gradle", "\n")
 	_, launched = plan()
 	Equal(t, "launches after a script edit", launched, 2)
+	b.Write("lib/modules.json", "")
+	_, launched = plan()
+	Equal(t, "launches with a stray file", launched, 2)
+	b.Git("add", "lib")
+	_, launched = plan()
+	Equal(t, "launches with data beside a script", launched, 3)
 	_, launched = plan("--no-cache")
-	Equal(t, "launches with --no-cache", launched, 3)
+	Equal(t, "launches with --no-cache", launched, 4)
 }
 
 func TestShardsMatchJaCoCosOwnAggregate(t *testing.T) {

@@ -51,7 +51,7 @@ func (b Build) SaveModel(model *project.Model) error {
 	return store.WriteJSON(b.cachePath(), cachedModel{Format: cacheFormat, Key: b.modelKey(model), Model: model})
 }
 
-// modelKey covers what builds are configured from: scripts, properties, catalogs, build logic, the
+// modelKey covers what builds are configured from: scripts and the files beside them, properties, catalogs, build logic, the
 // surroundings, and which source folders have code, since some builds derive their targets from that.
 // A build can read anything else too, which is why the launch that runs the tests confirms the model.
 func (b Build) modelKey(model *project.Model) string {
@@ -59,7 +59,16 @@ func (b Build) modelKey(model *project.Model) string {
 	files := project.SetOf(path.Join(b.Workspace.Project, "local.properties"), path.Join(b.Workspace.Project, "gradle.properties"),
 		path.Join(b.Workspace.Project, "gradlew"))
 	folders := project.Set{}
+	untracked, _ := b.Workspace.Untracked() // with an error, more files count
+	isNew, homes := project.SetOf(untracked...), project.SetOf(path.Join(b.Workspace.Project, "gradle"))
+	for _, module := range model.Modules {
+		homes[path.Clean(module.Dir)] = true
+	}
 	for _, file := range sources.Under("") {
+		// Scripts keep their data beside them. An untracked file there is more likely some command's output.
+		if b.Workspace.Git != nil && homes[path.Dir(file)] && !isNew[file] && path.Ext(file) != ".md" {
+			files[file] = true
+		}
 		switch path.Ext(file) {
 		case ".gradle", ".kts", ".toml", ".lockfile":
 			files[file] = true

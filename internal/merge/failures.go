@@ -22,6 +22,8 @@ type occurrence struct {
 	task     string
 	failure  junit.Failure
 	location annotate.Location
+	// gates is false for a failure in quarantine.
+	gates bool
 }
 
 // failuresOf gives one entry for each test and place.
@@ -38,6 +40,9 @@ func (m *merger) failuresOf(mod *module) []result.Failure {
 		}
 		if i < 0 || failures[i].Test != o.test {
 			i, failures = len(failures), append(failures, m.newFailure(mod, o))
+		}
+		if o.gates {
+			failures[i].Quarantined = ""
 		}
 		if !slices.Contains(failures[i].Tasks, o.task) {
 			failures[i].Tasks = append(failures[i].Tasks, o.task)
@@ -59,7 +64,7 @@ func (m *merger) occurrences(mod *module) []occurrence {
 			if l.planned != nil {
 				query.SourceDirs = l.planned.Sources
 			}
-			found = append(found, occurrence{m.testName(id), l.name, *c.Failure, m.Workspace.Sources().Locate(query)})
+			found = append(found, occurrence{m.testName(id), l.name, *c.Failure, m.Workspace.Sources().Locate(query), c.Status == junit.Failed})
 		}
 	}
 	// Of several targets' accounts, the JVM's has the best trace and so speaks for the entry.

@@ -53,7 +53,9 @@ func (m *merger) judge(l *leg) {
 	whole := len(l.parts) > 0
 	for _, p := range l.parts {
 		cases := p.cases(l.name)
-		m.quarantine(cases, l.name)
+		if l.planned == nil || !l.planned.FailFast { // the failure kept other tests from running
+			m.quarantine(cases, l.name)
+		}
 		l.cases = append(l.cases, cases...)
 		whole = whole && (l.planned == nil || p.ran != nil) && !slices.ContainsFunc(p.files, unreadable)
 		if p.ran != nil && p.ran.Outcome == shardfile.Failed {

@@ -90,3 +90,13 @@ func TestALegThatTheBuildsOwnCoverageGateFollowsIsNotSliced(t *testing.T) {
 		Equal(t, finalizer, len(plan.Shards), shards)
 	}
 }
+
+func TestATaskThatRecordsSnapshotsRunsOnlyByName(t *testing.T) {
+	var legs []project.Leg
+	for _, name := range []string{"updateGoldens", "recordJvmSnapshots", "updateServiceTest", "snapshotTest"} {
+		legs = append(legs, project.Leg{Task: ":a:" + name, Kind: "jvm", Enabled: true})
+	}
+	r := request(t, project.Linux, legs...)
+	r.ExtraTasks = []string{"recordJvmSnapshots"}
+	Equal(t, "fates", fates(t, r), map[string]string{":a:updateGoldens": "records_snapshots", ":a:recordJvmSnapshots": "linux", ":a:updateServiceTest": "linux", ":a:snapshotTest": "linux"})
+}

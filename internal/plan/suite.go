@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -98,6 +99,9 @@ func (p *planner) skipUntested(module project.Module, tasks []string) {
 	}
 }
 
+// Such a task is a test to Gradle, as Compose's updateDebugScreenshotTest is.
+var recordsSnapshots = regexp.MustCompile(`:(update|record|regenerate)\w*(Screenshot|Snapshot|Golden)\w*$`)
+
 // leaveOut returns why a leg is not in the suite, or no code.
 func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code, string) {
 	types := p.Types
@@ -109,6 +113,8 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 		return result.Excluded, "matches --exclude-task"
 	case p.modules.excluded[module.Path], p.modules.excludedByType[leg.Type()][module.Path]:
 		return result.Excluded, "its module is excluded"
+	case recordsSnapshots.MatchString(leg.Task) && !project.MatchTask(leg.Task, p.ExtraTasks...):
+		return result.RecordsSnapshots, "would overwrite what other tests compare with"
 	case leg.OnAndroidDevice() && !p.WantsDevices():
 		return result.NeedsDevice, "needs --api-levels or --device"
 	case leg.OnAndroidDevice() && len(p.DeviceTasks) > 0 && !project.MatchTask(leg.Task, p.DeviceTasks...), leg.Kind == "android_managed" && len(p.DeviceTasks) == 0:

@@ -103,5 +103,6 @@ const (
 	OtherHost         Code = "other_host"
 	OtherTestType     Code = "other_test_type"
 	OtherVariant      Code = "other_variant"
+	RecordsSnapshots  Code = "records_snapshots"
 	TaskDisabled      Code = "task_disabled"
 )

@@ -22,7 +22,7 @@ type legClass struct{ task, class string }
 func (r *runner) retry(ctx context.Context) error {
 	pending := slices.DeleteFunc(slices.Clone(r.Shard.Tasks), func(task string) bool {
 		leg := r.legs[task]
-		return !r.planned[task].IsTestTask() || !leg.OnlyTestsFailed && (!leg.Outcome.Succeeded() || !leg.IgnoreFailures)
+		return !r.planned[task].IsTestTask() || r.planned[task].FailFast || !leg.OnlyTestsFailed && (!leg.Outcome.Succeeded() || !leg.IgnoreFailures)
 	})
 	for round := 1; len(pending) > 0; round++ {
 		pending = slices.DeleteFunc(pending, func(task string) bool {
