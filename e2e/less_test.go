@@ -84,7 +84,7 @@ func TestInputsFromOutsideALegsOwnSources(t *testing.T) {
 			tasks.register('client', Copy) { from rootProject.file('lib/src/main/resources/api'); into layout.buildDirectory.dir('client') }
 			compileJava.dependsOn 'client'
 			compileTestJava.source project(':app').file('src/main/java')
-			test { inputs.file rootProject.file('README.md'); inputs.file rootProject.file('lib/src/test/resources/one/spec.txt') }`)
+			test { inputs.files rootProject.fileTree('.').include('**/README.md'); inputs.file rootProject.file('lib/src/test/resources/one/spec.txt') }`)
 		b.Write("tools/src/test/resources/.keep", "")
 		Must(t, os.Symlink("../../../../"+resources+"linked", b.Path("tools/src/test/resources/linked")))
 		b.Commit()

@@ -84,31 +84,39 @@ func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
 	Equal(t, "tests with a new module, and a wrapper saved on Windows", b.JSON("parallel").OK().Tests.Total, 4)
 }
 
-func TestAWarmPlanStartsNoJVM(t *testing.T) {
-	b := basic(t)
+// countLaunches returns a function that says how often the wrapper has started since it was last asked.
+func (b build) countLaunches() func() int {
 	b.Edit("gradlew", "exec ", "echo started >>.gradle/launches\nexec ")
 	b.Write(".gradle/launches", "")
+	return func() int {
+		defer b.Write(".gradle/launches", "")
+		return strings.Count(b.Read(".gradle/launches"), "\n")
+	}
+}
+
+func TestAWarmPlanStartsNoJVM(t *testing.T) {
+	b := basic(t)
+	launchesSince := b.countLaunches()
 	plan := func(flags ...string) (id string, launched int) {
-		e := b.JSON(append([]string{"plan", "--out", "plan"}, flags...)...).OK()
-		return e.Plan.ID, strings.Count(b.Read(".gradle/launches"), "\n")
+		return b.JSON(append([]string{"plan", "--out", "plan"}, flags...)...).OK().Plan.ID, launchesSince()
 	}
 	cold, _ := plan()
 	warm, launched := plan()
-	Equal(t, "plan and launches", []any{warm, launched}, []any{cold, 1})
+	Equal(t, "plan and launches", []any{warm, launched}, []any{cold, 0})
 	b.Append(sums, "\n")
 	_, launched = plan()
-	Equal(t, "launches after a source edit", launched, 1)
+	Equal(t, "launches after a source edit", launched, 0)
 	b.Append("lib/build.gradle", "\n")
 	_, launched = plan()
-	Equal(t, "launches after a script edit", launched, 2)
+	Equal(t, "launches after a script edit", launched, 1)
 	b.Write("lib/modules.json", "")
 	_, launched = plan()
-	Equal(t, "launches with a stray file", launched, 2)
+	Equal(t, "launches with a stray file", launched, 0)
 	b.Git("add", "lib")
 	_, launched = plan()
-	Equal(t, "launches with data beside a script", launched, 3)
+	Equal(t, "launches with data beside a script", launched, 1)
 	_, launched = plan("--no-cache")
-	Equal(t, "launches with --no-cache", launched, 4)
+	Equal(t, "launches with --no-cache", launched, 1)
 }
 
 func TestShardsMatchJaCoCosOwnAggregate(t *testing.T) {
@@ -131,7 +139,7 @@ reporting.reports { merged(JacocoCoverageReport) { testSuiteName = 'test' } }
 func TestALegWithoutAGraphCostsOnlyItself(t *testing.T) {
 	for _, version := range []string{gradle9, gradle8} {
 		b := newBuild(t, "e2e/testdata/basic", "", version)
-		b.Edit("gradlew", "exec ", "echo started >>.gradle/launches\nexec ")
+		launchesSince := b.countLaunches()
 		b.Write("tools/build.gradle", `tasks.register('toolTest', Test) {
 			testClassesDirs = sourceSets.test.output.classesDirs
 			classpath = sourceSets.test.runtimeClasspath
@@ -141,9 +149,8 @@ func TestALegWithoutAGraphCostsOnlyItself(t *testing.T) {
 		b.Commit()
 		b.Append(sums, "\n")
 		plan := func(flags ...string) ([]any, clitest.Envelope) {
-			b.Write(".gradle/launches", "")
 			e := b.With("TOOL_TOKEN=tok-12345678").JSON(append([]string{"plan", "--scope", "changed", "--base", "HEAD"}, flags...)...).OK()
-			return []any{e.Planned(), clitest.Codes(e.Warnings), strings.Count(b.Read(".gradle/launches"), "\n")}, e
+			return []any{e.Planned(), clitest.Codes(e.Warnings), launchesSince()}, e
 		}
 		reached, warned, quiet := []string{":app:test", ":lib:test"}, []result.Code{result.GraphUnavailable}, []result.Code(nil)
 		got, e := plan()

@@ -44,9 +44,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(scratch)
-	// Most of these JVMs live for seconds, and the optimising compiler would only compete with them.
 	for name, value := range map[string]string{
-		"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+		"JAVA_TOOL_OPTIONS": os.Getenv("KMP_RIG_JVM"),
 		"GRADLE_OPTS":       "-Dorg.gradle.daemon.registry.base=" + os.Getenv("GRADLE_USER_HOME") + "/daemon",
 	} {
 		if err := os.Setenv(name, value); err != nil {

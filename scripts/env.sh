@@ -6,7 +6,9 @@ PATH=$KMP_RIG/tools/bin:$PATH:$KMP_RIG/ship/bin
 # Homes of their own keep the rig's daemons, offline switch and toolchain away from the developer's.
 GRADLE_USER_HOME=$KMP_RIG/gradle-home
 KONAN_DATA_DIR=$KMP_RIG/konan
-export KMP_RIG PATH GRADLE_USER_HOME KONAN_DATA_DIR
+# For the JVMs of the fetch and the tests. Most live for seconds, and the optimising compiler would only compete with them.
+KMP_RIG_JVM="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+export KMP_RIG KMP_RIG_JVM PATH GRADLE_USER_HOME KONAN_DATA_DIR
 
 # once NAME KEY COMMAND... runs the command unless it already succeeded for this key.
 once() {

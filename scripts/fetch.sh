@@ -4,8 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 scripts/install-tools.sh
 . scripts/env.sh
-# These builds run once, so the optimising compiler would only compete with them.
-export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+export JAVA_TOOL_OPTIONS="$KMP_RIG_JVM"
 resolve=$PWD/e2e/testdata/dependencies/resolve.init.gradle
 
 fetch_libraries() {

@@ -93,10 +93,10 @@ func TestALegThatTheBuildsOwnCoverageGateFollowsIsNotSliced(t *testing.T) {
 
 func TestATaskThatRecordsSnapshotsRunsOnlyByName(t *testing.T) {
 	var legs []project.Leg
-	for _, name := range []string{"updateGoldens", "recordJvmSnapshots", "updateServiceTest", "snapshotTest"} {
+	for _, name := range []string{"updateGoldens", "recordJvmSnapshots", "updateServiceTest", "recorderSnapshotTest"} {
 		legs = append(legs, project.Leg{Task: ":a:" + name, Kind: "jvm", Enabled: true})
 	}
 	r := request(t, project.Linux, legs...)
 	r.ExtraTasks = []string{"recordJvmSnapshots"}
-	Equal(t, "fates", fates(t, r), map[string]string{":a:updateGoldens": "records_snapshots", ":a:recordJvmSnapshots": "linux", ":a:updateServiceTest": "linux", ":a:snapshotTest": "linux"})
+	Equal(t, "fates", fates(t, r), map[string]string{":a:updateGoldens": "records_snapshots", ":a:recordJvmSnapshots": "linux", ":a:updateServiceTest": "linux", ":a:recorderSnapshotTest": "linux"})
 }

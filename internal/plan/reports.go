@@ -95,8 +95,11 @@ func (p *planner) ofTestedVariants(module string, reports []planfile.Report) []p
 // cheapest keeps a module's Kover report, or else those of its JaCoCo reports that need the least
 // beyond what its legs build anyway. That leaves out the reports of variants that are not tested.
 func (p *planner) cheapest(module string, reports []planfile.Report) []planfile.Report {
-	if len(reports) == 0 || reports[len(reports)-1].Tool == "kover" {
-		return reports[max(0, len(reports)-1):]
+	if len(reports) == 0 {
+		return nil
+	}
+	if last := reports[len(reports)-1]; last.Tool == "kover" {
+		return []planfile.Report{last}
 	}
 	var legs []string
 	for _, leg := range p.suite {

@@ -100,7 +100,7 @@ func (p *planner) skipUntested(module project.Module, tasks []string) {
 }
 
 // Such a task is a test to Gradle, as Compose's updateDebugScreenshotTest is.
-var recordsSnapshots = regexp.MustCompile(`:(update|record|regenerate)\w*(Screenshot|Snapshot|Golden)\w*$`)
+var recordsSnapshots = regexp.MustCompile(`:(update|record|regenerate)([A-Z]\w*)?(Screenshot|Snapshot|Golden)\w*$`)
 
 // leaveOut returns why a leg is not in the suite, or no code.
 func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code, string) {
