@@ -8,6 +8,10 @@ GRADLE_USER_HOME=$KMP_RIG/gradle-home
 KONAN_DATA_DIR=$KMP_RIG/konan
 # For the JVMs of the fetch and the tests. Most live for seconds, and the optimising compiler would only compete with them.
 KMP_RIG_JVM="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+# Checking bytecode takes a tenth of their time. make ship still does it, for the init script's sake.
+[ -n "${KMP_RIG_SHIP:-}" ] || KMP_RIG_JVM="$KMP_RIG_JVM -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+# As the launcher builds, so that the linters, the tests and it compile each package once.
+export GOFLAGS=-trimpath CGO_ENABLED=0
 export KMP_RIG KMP_RIG_JVM PATH GRADLE_USER_HOME KONAN_DATA_DIR
 
 # once NAME KEY COMMAND... runs the command unless it already succeeded for this key.

@@ -5,8 +5,8 @@ scripts/install-tools.sh linters
 . scripts/env.sh
 
 go vet -tags e2e,ship ./...
-# No file is for macOS alone, so these two cover all.
-GOOS=windows go vet ./cmd/...
+# The only package with files for other systems. make ship compiles the whole program for each.
+GOOS=windows go vet ./internal/proc
 # Its cache is keyed by content and stores paths, so a second checkout would get the first one's findings.
 GOLANGCI_LINT_CACHE=$KMP_RIG/lint/$(pwd | cksum | cut -d ' ' -f 1) golangci-lint run ./...
 actionlint .github/workflows/*.yml examples/workflows/*.yml

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -25,8 +24,11 @@ func PublicData(t testing.TB) string {
 
 // ProjectRoot is the root of this repository.
 func ProjectRoot() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
+	out, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(out)))
 }
 
 // Must fails the test on an error.
