@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -36,6 +37,19 @@ type EmulatorSpec struct {
 	Keep bool
 }
 
+// checkDir refuses a folder of the cache that holds somebody else's files, since a new virtual device empties it.
+func (s EmulatorSpec) checkDir() error {
+	if !s.Keep || store.IsOwnDir(s.Dir) {
+		return nil
+	}
+	entries, err := os.ReadDir(s.Dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
+		return nil
+	}
+	return result.Errorf(result.NotOverwritten,
+		"%s is already there, and kmp-test did not make it. Move it away, or name another --device-cache.", s.Dir)
+}
+
 // Emulator is an emulator of our own.
 type Emulator struct {
 	Android
@@ -49,6 +63,9 @@ type Emulator struct {
 
 // Emulator claims a port for an emulator, which Boot then creates.
 func (m Machine) Emulator(ctx context.Context, spec EmulatorSpec) (*Emulator, error) {
+	if err := spec.checkDir(); err != nil {
+		return nil, err
+	}
 	adb, err := m.sdkTool("platform-tools", "adb")
 	if err != nil {
 		return nil, err
@@ -191,13 +208,10 @@ func (e *Emulator) prepare(ctx context.Context, fromSnapshot bool) error {
 
 func (e *Emulator) create(ctx context.Context) error {
 	manager, err := e.sdkTool("cmdline-tools/latest/bin", "avdmanager")
-	if err == nil {
-		err = e.note(created{Marker: e.marker, Dir: e.Dir})
-	}
-	if err == nil {
-		err = cmp.Or(os.RemoveAll(e.Dir), store.Claim(e.Dir), checkDisk(e.Dir, neededBytes))
-	}
 	if err != nil {
+		return err
+	}
+	if err := e.emptyDir(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
@@ -206,9 +220,34 @@ func (e *Emulator) create(ctx context.Context) error {
 	if _, err := (proc.Command{Args: []string{manager, "create", "avd", "--force", "--name", avdName, "--package", e.imagePackage()}, Env: e.Env, Input: "no\n"}).Output(ctx); err != nil {
 		return result.Errorf(result.InstrumentedSetupFailed, "avdmanager could not create the emulator: %v", err)
 	}
-	config := filepath.Join(e.Dir, avdName+".avd", "config.ini")
+	return addHardware(filepath.Join(e.Dir, avdName+".avd", "config.ini"))
+}
+
+// emptyDir makes room for a new virtual device.
+func (e *Emulator) emptyDir() error {
+	// The first check can be long ago, since the system image is installed in between.
+	if err := e.checkDir(); err != nil {
+		return err
+	}
+	if err := e.note(created{Marker: e.marker, Dir: e.Dir}); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(e.Dir); err != nil {
+		return err
+	}
+	if err := store.Claim(e.Dir); err != nil {
+		return err
+	}
+	return checkDisk(e.Dir, neededBytes)
+}
+
+func addHardware(config string) error {
 	settings, err := os.ReadFile(config)
-	return cmp.Or(err, os.WriteFile(config, append(settings, "\nhw.cpu.ncore=2\nhw.ramSize=2048\n"...), 0o644))
+	if err != nil {
+		return result.Errorf(result.InstrumentedSetupFailed,
+			"avdmanager left no settings for the emulator: %v. Update the SDK's cmdline-tools.", err)
+	}
+	return os.WriteFile(config, append(settings, "\nhw.cpu.ncore=2\nhw.ramSize=2048\n"...), 0o644)
 }
 
 // Alive implements Device.

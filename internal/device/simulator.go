@@ -57,7 +57,10 @@ func (m Machine) Simulator(ctx context.Context, family string, wishes []string) 
 	m.sweep(ctx)
 	var listing struct{ Runtimes []runtime }
 	text, err := m.simctl(ctx, "list", "runtimes", "--json")
-	if err = cmp.Or(err, json.Unmarshal(text, &listing)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(text, &listing)
+	}
+	if err != nil {
 		return nil, result.Errorf(result.SimulatorUnavailable, "simctl could not list the runtimes: %v. Install Xcode, and select it with xcode-select.", err)
 	}
 	chosenRuntime, chosenType, err := choose(listing.Runtimes, family, wishes)
