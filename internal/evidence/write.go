@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -77,17 +78,28 @@ func (c *counter) Write(p []byte) (int, error) {
 
 // Write writes a pack whole or not at all.
 func Write(path string, now time.Time, fill func(*Writer)) (*result.Evidence, error) {
-	w, sealed := &Writer{manifest: manifest{Format: Format, Members: map[string]member{}}, modified: now, buffer: make([]byte, 1<<16)}, &result.Evidence{File: path}
+	w := &Writer{
+		manifest: manifest{Format: Format, Members: map[string]member{}},
+		modified: now,
+		buffer:   make([]byte, 1<<16),
+	}
+	sealed := &result.Evidence{File: path}
 	return sealed, store.Stream(path, func(out io.Writer) error {
 		w.zip = zip.NewWriter(io.MultiWriter(out, &w.packed))
 		w.zip.RegisterCompressor(zip.Deflate, w.compressor())
 		fill(w)
 		text, err := json.MarshalIndent(w.manifest, "", " ")
+		if err != nil {
+			return err
+		}
 		sealed.Members = len(w.Members)
 		w.AddBytes(manifestName, text)
 		sealed.Seal = w.Members[manifestName].SHA256
 		w.AddBytes(sealName, []byte(sealed.Seal+"\n"))
-		return cmp.Or(err, w.err, w.zip.Close())
+		if w.err != nil {
+			return w.err
+		}
+		return w.zip.Close()
 	})
 }
 
@@ -143,7 +155,7 @@ func (w *Writer) AddFile(name, path string, mask redact.Redactor) {
 		defer file.Close()
 		masked := mask.Writer(to)
 		_, err = io.CopyBuffer(masked, io.LimitReader(file, info.Size()), w.buffer)
-		return cmp.Or(err, masked.Close())
+		return errors.Join(err, masked.Close())
 	})
 }
 

@@ -35,15 +35,23 @@ func NewCopy(ctx context.Context, w *workspace.Workspace, cacheDir string) (*Cop
 	if locked, err := c.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, error(result.Errorf(result.LockHeld, "Another kmp-test is mutating %s. Wait for it.", w.Root)))
 	}
-	err := os.RemoveAll(c.Root)
-	if err == nil && w.Git != nil { // builds ask git for their version
-		err = w.Git.CloneTo(ctx, c.Root)
-	}
-	if err = cmp.Or(err, c.fill(w)); err != nil {
+	if err := c.replace(ctx, w); err != nil {
 		c.Remove()
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *Copy) replace(ctx context.Context, w *workspace.Workspace) error {
+	if err := os.RemoveAll(c.Root); err != nil {
+		return err
+	}
+	if w.Git != nil { // Builds ask git for their version.
+		if err := w.Git.CloneTo(ctx, c.Root); err != nil {
+			return err
+		}
+	}
+	return c.fill(w)
 }
 
 // fill also takes what git ignores, such as local.properties, but no build's output.
@@ -55,7 +63,7 @@ func (c *Copy) fill(w *workspace.Workspace) (err error) {
 		case entry.IsDir():
 			return !store.IsOwnDir(from) && from != filepath.Dir(c.Root) && (entry.Name() != "build" || len(w.Sources().Under(file)) > 0)
 		case entry.Type().IsRegular() || entry.Type()&fs.ModeSymlink != 0:
-			err = cmp.Or(os.MkdirAll(filepath.Dir(to), 0o755), copyFile(from, to))
+			err = copyFile(from, to)
 		}
 		return false
 	})
@@ -63,6 +71,9 @@ func (c *Copy) fill(w *workspace.Workspace) (err error) {
 }
 
 func copyFile(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
 	if target, err := os.Readlink(from); err == nil {
 		return os.Symlink(target, to)
 	}

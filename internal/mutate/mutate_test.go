@@ -37,3 +37,13 @@ func TestNoLinkLeadsAMutationIntoTheWorkTree(t *testing.T) {
 		t.Error("the link was followed")
 	}
 }
+
+func TestNothingIsCopiedAfterTheCloneFailed(t *testing.T) {
+	dir := NewDir(t, map[string]string{".git/damaged": "", "A.kt": "a"})
+	w, err := workspace.Open(t.Context(), dir.Root, nil)
+	Must(t, err)
+	tree := &Copy{Root: NewDir(t, nil).Path("copy")}
+	Equal(t, "it fails", tree.replace(t.Context(), w) != nil, true)
+	_, err = os.Stat(tree.Root + "/A.kt")
+	Equal(t, "the source was not copied", os.IsNotExist(err), true)
+}

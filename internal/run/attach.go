@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -37,6 +36,14 @@ func (r *runner) attach(kind, name string, content []byte) error {
 	name = path.Join("attachments", notInArtifacts.ReplaceAllString(name, "${1}_"))
 	r.manifest.Attachments = append(r.manifest.Attachments, result.Attachment{Kind: kind, Shard: r.Shard.ID, File: path.Join(filepath.Base(r.dir), name)})
 	return store.Write(filepath.Join(r.dir, filepath.FromSlash(name)), content)
+}
+
+func (r *runner) attachFile(name, file string) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return r.attach("attached", name, content)
 }
 
 // captureFailures saves the state of each device on which something failed. It is that at the end of the legs, not at the failing assertion.
@@ -80,8 +87,7 @@ func (r *runner) attachRequested() error {
 			return entry.IsDir() && !store.IsOwnDir(workspace.Abs(file))
 		}
 		if files, bytes = files+1, bytes+info.Size(); files <= maxAttachedFiles && bytes <= maxAttachedBytes {
-			content, err := os.ReadFile(workspace.Abs(file))
-			problems = append(problems, cmp.Or(err, r.attach("attached", name, content)))
+			problems = append(problems, r.attachFile(name, workspace.Abs(file)))
 		}
 		return false
 	})
