@@ -2,9 +2,7 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -20,41 +18,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
 // MaxBytes is the largest plan, manifest, envelope or history file that is read.
 const MaxBytes = 256 << 20
-
-// Write replaces a file, and makes its folder if need be.
-func Write(path string, data []byte) error { return replace(path, bytes.NewReader(data)) }
-
-// Stream is Write for content that is too large to hold.
-func Stream(path string, write func(io.Writer) error) error {
-	reader, writer := io.Pipe()
-	written := make(chan error, 1)
-	go func() {
-		buffered := bufio.NewWriterSize(writer, 1<<18)
-		err := cmp.Or(write(buffered), buffered.Flush())
-		writer.CloseWithError(err)
-		written <- err
-	}()
-	err := replace(path, reader)
-	reader.CloseWithError(err)
-	return cmp.Or(<-written, err)
-}
-
-func replace(path string, content io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := atomic.WriteFile(path, content); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644) // a new file would be private to its owner
-}
 
 const ownMarker = "# Made by kmp-test.\n*\n"
 
