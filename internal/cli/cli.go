@@ -103,7 +103,8 @@ func (in invocation) run() int {
 		return in.serve(ctx, o, err)
 	}
 	r := in.execute(ctx, o, err, func(event events.Event) { _ = stream.Write(event) })
-	if err := cmp.Or(streamErr, stream.Write(events.VerdictOn(r))); err != nil {
+	verdictErr := stream.Write(events.VerdictOn(r))
+	if err := cmp.Or(streamErr, verdictErr); err != nil {
 		r.Warn(result.PublishFailed, "The events were not written whole: %v. Name a writable file with --events.", err)
 	}
 	if o.JSON {

@@ -120,7 +120,10 @@ func (u Updater) replace(program io.Reader) error {
 	}
 	fresh, old := target+".new", target+".old"
 	defer os.Remove(fresh)
-	if err := cmp.Or(store.Stream(fresh, func(w io.Writer) error { _, err := io.Copy(w, program); return err }), os.Chmod(fresh, 0o755)); err != nil {
+	if err := store.Stream(fresh, func(w io.Writer) error { _, err := io.Copy(w, program); return err }); err != nil {
+		return err
+	}
+	if err := os.Chmod(fresh, 0o755); err != nil {
 		return err
 	}
 	if !strings.HasPrefix(u.Platform, "windows") {

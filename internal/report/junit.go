@@ -74,10 +74,12 @@ func JUnit(w io.Writer, r *result.Result, suites []Suite) error {
 	for _, suite := range all.Suites {
 		all.Tests, all.Failures, all.Errors, all.Skipped = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors, all.Skipped+suite.Skipped
 	}
-	_, err := io.WriteString(w, xml.Header)
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", " ")
-	return cmp.Or(err, encoder.Encode(all))
+	return encoder.Encode(all)
 }
 
 func caseOf(c junit.Case) xmlCase {

@@ -96,7 +96,7 @@ func (o Output) check() error {
 
 func (s *Server) createCheck(_ http.ResponseWriter, r *http.Request) (any, error) {
 	var run CheckRun
-	if err := cmp.Or(decode(r, &run), run.Output.check()); err != nil {
+	if err := errors.Join(decode(r, &run), run.Output.check()); err != nil {
 		return nil, err
 	}
 	if run.Name == "" || len(run.HeadSHA) != 40 || run.Status == "completed" && run.Conclusion == "" {
@@ -114,7 +114,10 @@ func (s *Server) updateCheck(_ http.ResponseWriter, r *http.Request) (any, error
 		Output Output
 	}
 	run, missing := byID(r, s.Checks)
-	if err := cmp.Or(missing, decode(r, &update), update.Output.check()); err != nil {
+	if missing != nil {
+		return nil, missing
+	}
+	if err := errors.Join(decode(r, &update), update.Output.check()); err != nil {
 		return nil, err
 	}
 	update.Output.Annotations = append(run.Output.Annotations, update.Output.Annotations...)
