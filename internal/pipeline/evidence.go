@@ -81,7 +81,7 @@ func (p *Pipeline) view(pack *evidence.Pack) error {
 		return pack.Invalid(err)
 	}
 	pack.Report = cmp.Or(p.Views.HTML, p.workspace.StatePath(reportsDirName, evidence.ReportName))
-	if err := cmp.Or(p.workspace.MakeStateDir(), store.Stream(pack.Report, page.Write)); err != nil {
+	if err := cmp.Or(p.workspace.MakeStateDir(), store.Stream(p.workspace.Destination(pack.Report), page.Write)); err != nil {
 		return err
 	}
 	if err := (device.Machine{Env: p.Env, Host: p.Host}).OpenPage(pack.Report); err != nil {

@@ -116,7 +116,8 @@ func (p *Pipeline) writeCoverageReport(path string) {
 	if path == "" || p.Result.Coverage.TotalLines == nil {
 		return
 	}
-	if err := errors.Join(p.workspace.MakeStateDir(), store.Write(path, []byte(render.MissedLines(p.Result.Coverage)))); err != nil {
+	text := []byte(render.MissedLines(p.Result.Coverage))
+	if err := errors.Join(p.workspace.MakeStateDir(), store.Write(p.workspace.Destination(path), text)); err != nil {
 		p.Result.Warn(result.PublishFailed, "The coverage report was not saved: %v. Name a writable file with --output-file.", err)
 		return
 	}

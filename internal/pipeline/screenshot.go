@@ -46,5 +46,5 @@ func (p *Pipeline) screenshot(ctx context.Context) error {
 		return err
 	}
 	p.Result.Screenshot = &result.Screenshot{File: screen.File, Attempts: attempts}
-	return store.Write(screen.File, settled)
+	return store.Write(p.workspace.Destination(screen.File), settled)
 }

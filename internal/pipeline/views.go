@@ -53,7 +53,7 @@ func (p *Pipeline) writeViews() {
 	}
 	for _, view := range views {
 		if view.file != "" {
-			warn(view.flag, store.Stream(view.file, view.write))
+			warn(view.flag, store.Stream(p.workspace.Destination(view.file), view.write))
 		}
 	}
 	if p.evidencePath() == "" {
@@ -61,7 +61,7 @@ func (p *Pipeline) writeViews() {
 	}
 	_ = p.makeOutDir() // if this fails, so does the pack
 	go page()
-	pack, err := evidence.Write(p.evidencePath(), p.Now(), func(w *evidence.Writer) {
+	pack, err := evidence.Write(p.workspace.Destination(p.evidencePath()), p.Now(), func(w *evidence.Writer) {
 		w.AddBytes(envelope.FileName, envelope.Encode(r, envelope.Full))
 		p.addInputs(w)
 		for _, view := range views {

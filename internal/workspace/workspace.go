@@ -56,6 +56,9 @@ func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
 	}
 	w.Project = w.Rel(resolved)
 	w.Sources = sync.OnceValue(func() *annotate.Sources { return annotate.NewSources(os.DirFS(w.Root), w.list(ctx)) })
+	if err := w.removePlantedLinks(ctx); err != nil {
+		return nil, err
+	}
 	return w, nil
 }
 
