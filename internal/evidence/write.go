@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -65,7 +64,6 @@ type Writer struct {
 	// packed counts the pack's bytes so far, and unpacked its members'.
 	packed, unpacked counter
 	level            int
-	buffer           []byte
 	err              error
 }
 
@@ -81,7 +79,6 @@ func Write(path string, now time.Time, fill func(*Writer)) (*result.Evidence, er
 	w := &Writer{
 		manifest: manifest{Format: Format, Members: map[string]member{}},
 		modified: now,
-		buffer:   make([]byte, 1<<16),
 	}
 	sealed := &result.Evidence{File: path}
 	return sealed, store.Stream(path, func(out io.Writer) error {
@@ -141,7 +138,8 @@ func (w *Writer) AddBytes(name string, content []byte) {
 	w.Add(name, int64(len(content)), func(to io.Writer) error { _, err := to.Write(content); return err })
 }
 
-// AddFile adds a file, with its secrets masked. It passes over one that is no regular file.
+// AddFile adds a report with its secrets masked, or with the zero Redactor, any file as it is.
+// It passes over one that is no regular file.
 func (w *Writer) AddFile(name, path string, mask redact.Redactor) {
 	info, err := os.Lstat(path)
 	if _, added := w.Members[name]; err != nil || added || !info.Mode().IsRegular() {
@@ -153,9 +151,7 @@ func (w *Writer) AddFile(name, path string, mask redact.Redactor) {
 			return err
 		}
 		defer file.Close()
-		masked := mask.Writer(to)
-		_, err = io.CopyBuffer(masked, io.LimitReader(file, info.Size()), w.buffer)
-		return errors.Join(err, masked.Close())
+		return mask.XML(to, io.NewSectionReader(file, 0, info.Size()))
 	})
 }
 

@@ -2,104 +2,87 @@
 package redact
 
 import (
-	"bytes"
-	"cmp"
-	"html"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-// Shorter values of secret-like variables are flags and placeholders, and masking them would garble reports.
-const minSecretBytes = 8
-
 const mask = "***"
 
-var secretName = regexp.MustCompile(`(?i)(^|_)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|PAT|AUTH)(_|$)|(TOKEN|SECRET|PASSWORD|KEY)$`)
-
-// Test databases are given these as passwords, and packages and tests are named after them.
-var placeholder = regexp.MustCompile(`(?i)^(password|postgres|postgresql|keycloak|rabbitmq)$`)
-
-// Names that point at a secret hold a path or an address, which reports need.
-var pointerName = regexp.MustCompile(`(?i)_(FILE|PATH|DIR|SOCK|URL|URI|USER|USERNAME|NAME)$|CACHE_KEY$`)
-
 // Redactor masks a fixed set of values. The zero value masks nothing.
-type Redactor struct{ secrets [][]byte }
+type Redactor struct {
+	// lines are the secrets as they are, a line each. index finds them and their other spellings.
+	lines []string
+	index *index
+}
 
-// New masks the given values, the values of the named variables and those of secret-like variables.
+// New masks the given values, the values of the named variables, and the secrets in the other variables.
 func New(env map[string]string, names []string, values ...string) Redactor {
-	for name, value := range env {
-		named := slices.ContainsFunc(names, func(wanted string) bool { return strings.EqualFold(wanted, name) })
-		if named || len(value) >= minSecretBytes && secretName.MatchString(name) && !pointerName.MatchString(name) && !placeholder.MatchString(value) {
-			values = append(values, value)
-		}
+	var lines, spellings []string
+	for _, value := range slices.Concat(values, secretsIn(env, names)) {
+		lines = append(lines, linesOf(value)...)
+		spellings = append(spellings, spellingsOf(value)...)
 	}
-	var forms []string
-	asGradleWritesXML := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
-	for _, value := range values {
-		lines := strings.Split(strings.TrimSpace(value), "\n")
-		for _, line := range lines {
-			if line = strings.TrimSpace(line); line != "" && (len(lines) == 1 || len(line) >= minSecretBytes) {
-				forms = append(forms, line, html.EscapeString(line), asGradleWritesXML.Replace(line))
-			}
-		}
+	if len(lines) == 0 {
+		return Redactor{}
 	}
-	// Longest first, so that a secret which holds another is masked whole.
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	var r Redactor
-	for _, form := range slices.Compact(forms) {
-		r.secrets = append(r.secrets, []byte(form))
-	}
-	return r
+	return Redactor{lines: lines, index: newIndex(spellings)}
 }
 
-// String masks text.
+// String masks free text, such as a message, a trace or a log. Places in the code stay readable.
 func (r Redactor) String(text string) string {
-	for _, secret := range r.secrets {
-		text = strings.ReplaceAll(text, string(secret), mask)
-	}
-	return text
+	return replace(text, outsideCode(text, r.find(text)))
 }
 
-// Writer masks what is written to w, also across writes. Close writes what is held back.
-func (r Redactor) Writer(w io.Writer) io.WriteCloser { return &writer{Redactor: r, to: w} }
-
-type writer struct {
-	Redactor
-	to   io.Writer
-	held []byte
+// MatchesUnmasked reports whether a masked text matches as it is, or with a secret back in it.
+// It lets a rule that spells out a test's name find the test whose name was masked.
+func (r Redactor) MatchesUnmasked(masked string, matches func(string) bool) bool {
+	if matches(masked) {
+		return true
+	}
+	return strings.Contains(masked, mask) && slices.ContainsFunc(r.lines, func(secret string) bool {
+		return matches(strings.ReplaceAll(masked, mask, secret))
+	})
 }
 
-func (w *writer) Write(p []byte) (int, error) {
-	if len(w.secrets) == 0 {
-		return w.to.Write(p)
+// hit is the place of a secret in a text.
+type hit struct {
+	start, end int
+	kind       kind
+}
+
+// find returns the secrets in a text, also those that are escaped, by where they start.
+func (r Redactor) find(text string) []hit {
+	if r.index == nil {
+		return nil
 	}
-	w.held = append(w.held, p...)
-	// No secret spans lines. Within a line, the tail could be the start of one.
-	ready := max(bytes.LastIndexByte(w.held, '\n')+1, len(w.held)-len(w.secrets[0]))
-	for moved := true; moved; {
-		moved = false
-		for _, secret := range w.secrets {
-			from := max(0, ready-len(secret)+1)
-			if i := bytes.Index(w.held[from:], secret); i >= 0 && from+i < ready {
-				ready, moved = from+i, true
-			}
+	hits := r.index.search(text)
+	for _, escaping := range escapings {
+		decoded, shifts := escaping.decode(text)
+		if len(shifts) == 0 {
+			continue
+		}
+		for _, found := range r.index.search(decoded) {
+			hits = append(hits, shifts.origin(found))
 		}
 	}
-	return len(p), w.flush(ready)
+	slices.SortFunc(hits, func(a, b hit) int { return a.start - b.start })
+	return hits
 }
 
-func (w *writer) Close() error { return w.flush(len(w.held)) }
-
-func (w *writer) flush(n int) error {
-	text := w.held[:n]
-	for _, secret := range w.secrets {
-		if bytes.Contains(text, secret) {
-			text = bytes.ReplaceAll(text, secret, []byte(mask))
-		}
+// replace gives hits that overlap one mask, so that a secret which holds another is masked whole.
+func replace(text string, hits []hit) string {
+	if len(hits) == 0 {
+		return text
 	}
-	_, err := w.to.Write(text)
-	w.held = w.held[:copy(w.held, w.held[n:])]
-	return err
+	var masked strings.Builder
+	done := 0
+	for _, found := range hits {
+		if found.start >= done {
+			masked.WriteString(text[done:found.start])
+			masked.WriteString(mask)
+		}
+		done = max(done, found.end)
+	}
+	masked.WriteString(text[done:])
+	return masked.String()
 }

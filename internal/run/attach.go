@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -30,9 +29,8 @@ const (
 var notInArtifacts = regexp.MustCompile(`["<>|*?:\r\n]|(^|/)\.`)
 
 func (r *runner) attach(kind, name string, content []byte) error {
-	if utf8.Valid(content) {
-		content = []byte(r.Build.Redactor.String(string(content)))
-	}
+	content = r.Build.Redactor.File(name, content)
+	name = r.Build.Redactor.Structure(name)
 	name = path.Join("attachments", notInArtifacts.ReplaceAllString(name, "${1}_"))
 	r.manifest.Attachments = append(r.manifest.Attachments, result.Attachment{Kind: kind, Shard: r.Shard.ID, File: path.Join(filepath.Base(r.dir), name)})
 	return store.Write(filepath.Join(r.dir, filepath.FromSlash(name)), content)
