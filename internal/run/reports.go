@@ -170,9 +170,8 @@ func (r *runner) copyFile(from, name string, redact bool) error {
 		_, err = io.Copy(target, source)
 		return errors.Join(err, target.Close())
 	}
-	masked := r.Build.Redactor.Writer(target)
-	_, err = io.Copy(masked, source)
-	return errors.Join(err, masked.Close(), target.Close())
+	err = r.Build.Redactor.Copy(target, source)
+	return errors.Join(err, target.Close())
 }
 
 var (
