@@ -53,7 +53,7 @@ func (m *merger) suites() (suites []report.Suite) {
 			suite := report.Suite{Module: mod.name(), Task: l.name, Cases: slices.Clone(l.cases)}
 			for i, c := range suite.Cases {
 				id := idOf(c, l.name)
-				if suite.Cases[i].Class, suite.Cases[i].Name = mask(id.class), mask(id.name); c.Failure != nil {
+				if suite.Cases[i].Class, suite.Cases[i].Name = m.Redactor.Class(id.class), m.Redactor.TestName(id.name); c.Failure != nil {
 					suite.Cases[i].Failure = &junit.Failure{Type: mask(c.Failure.Type), Message: mask(c.Failure.Message), Trace: mask(c.Failure.Trace)}
 				}
 			}

@@ -166,7 +166,7 @@ func (m *merger) quarantine(cases []junit.Case, task string) {
 
 func (m *merger) quarantineReason(test string) string {
 	for _, entry := range m.Quarantine {
-		if project.TestPattern(entry.Test).MatchString(test) {
+		if m.Redactor.MatchesUnmasked(test, project.TestPattern(entry.Test).MatchString) {
 			return entry.Reason
 		}
 	}

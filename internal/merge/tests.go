@@ -71,7 +71,7 @@ func (m *merger) count(l *leg) {
 }
 
 func (m *merger) testName(id caseID) string {
-	return m.Redactor.String(junit.FullName(id.class, id.name))
+	return junit.FullName(m.Redactor.Class(id.class), m.Redactor.TestName(id.name))
 }
 
 func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {

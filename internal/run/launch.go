@@ -122,12 +122,12 @@ func (r *runner) noteBuild(modules []project.Module, start time.Time) {
 }
 
 func (r *runner) onTest(event gradle.TestEvent) {
-	leg, redact := r.legs[event.Task], r.Build.Redactor.String
+	leg, redact := r.legs[event.Task], r.Build.Redactor
 	switch {
 	case leg == nil:
 		return
 	case event.Event == "ended_early":
-		leg.Interrupted = &shardfile.Test{Class: event.Class, Name: redact(event.Name)}
+		leg.Interrupted = &shardfile.Test{Class: redact.Class(event.Class), Name: redact.TestName(event.Name)}
 		return
 	case event.Outcome == "failed":
 		r.failedTests[event.Task] = append(r.failedTests[event.Task], shardfile.Test{Class: event.Class, Name: event.Name})
@@ -136,6 +136,6 @@ func (r *runner) onTest(event gradle.TestEvent) {
 		r.awaited[event.Task] = slices.Delete(r.awaited[event.Task], i, i+1)
 	}
 	_, task := project.SplitTask(event.Task)
-	test := junit.FullName(junit.Case{Class: event.Class, Name: event.Name}.Identity(task))
-	r.Emit(events.Event{Kind: event.Event, Task: event.Task, Test: redact(test), Outcome: event.Outcome, DurationMS: event.DurationMS})
+	test := junit.FullName(junit.Case{Class: redact.Class(event.Class), Name: redact.TestName(event.Name)}.Identity(task))
+	r.Emit(events.Event{Kind: event.Event, Task: event.Task, Test: test, Outcome: event.Outcome, DurationMS: event.DurationMS})
 }

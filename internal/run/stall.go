@@ -213,9 +213,12 @@ var testThread = regexp.MustCompile(`(?s)"Test worker".*?\n\r?\n`)
 
 func (r *runner) noteStalls(stalls []stall) {
 	for _, s := range stalls {
-		leg, redact := r.legs[s.task], r.Build.Redactor.String
+		leg, redact := r.legs[s.task], r.Build.Redactor
 		leg.Outcome, leg.OnlyTestsFailed = shardfile.Failed, false
-		leg.Interrupted = &shardfile.Test{Class: s.test.Class, Name: redact(s.test.Name), Stalled: true, Trace: redact(testThread.FindString(s.dump))}
+		leg.Interrupted = &shardfile.Test{
+			Class: redact.Class(s.test.Class), Name: redact.TestName(s.test.Name),
+			Stalled: true, Trace: redact.String(testThread.FindString(s.dump)),
+		}
 		where := "between tests"
 		if s.test.Class != "" {
 			where = "in " + s.test.Class + "." + leg.Interrupted.Name
@@ -224,7 +227,7 @@ func (r *runner) noteStalls(stalls []stall) {
 		problem.Module, problem.Task = project.Name(project.ModuleOf(s.task)), s.task
 		r.problems = append(r.problems, problem)
 		if s.dump != "" {
-			r.problems = append(r.problems, r.attach("thread_dump", store.SafeName(s.task[1:])+"-threads.txt", []byte(redact(s.dump))))
+			r.problems = append(r.problems, r.attach("thread_dump", store.SafeName(s.task[1:])+"-threads.txt", []byte(s.dump)))
 		}
 	}
 }
