@@ -39,6 +39,11 @@ func TestStatus(t *testing.T) {
 		`><failure/><rerunFailure/>`:    Failed,
 		`><flakyFailure/><failure/>`:    Failed,
 		`><flakyFailure/>`:              Flaky,
+		` flaky="true">`:                Flaky,
+		` flaky="true"><failure/>`:      Flaky,
+		` flaky="true"><error/>`:        Flaky,
+		` flaky="true"><skipped/>`:      Skipped,
+		` flaky="false"><failure/>`:     Failed,
 		`><flakyError><stackTrace>x</stackTrace></flakyError>`: Flaky,
 		`><system-out>&lt;failure/></system-out>`:              Passed,
 	} {
@@ -47,6 +52,19 @@ func TestStatus(t *testing.T) {
 			t.Errorf("%s: got %+v, want status %d", inner, cases, want)
 		}
 	}
+}
+
+func TestEachCaseNamesItsEnclosingSuite(t *testing.T) {
+	var suites []string
+	for _, c := range parse(t, `<testsuites name="all">
+		<testsuite name="outer">
+			<testcase/><testsuite name="inner"><testcase/></testsuite><testcase/><error/>
+		</testsuite>
+		<testsuite name="next"><testcase/></testsuite>
+	</testsuites>`) {
+		suites = append(suites, c.Suite)
+	}
+	testkit.Equal(t, "suites", suites, []string{"outer", "inner", "outer", "outer", "next"})
 }
 
 func TestTheFirstOfTwoFailuresIsKept(t *testing.T) {
