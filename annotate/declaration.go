@@ -106,7 +106,9 @@ func (s *Sources) classFile(failure Failure, pkg *string, class string) string {
 		})
 	}
 	named := declaring(slices.Concat(s.byName[class+".kt"], s.byName[class+".java"], s.byName[class+".groovy"], s.byName[class+".scala"]))
-	if file := s.choose(named, failure); file != "" && (failure.Module == "" || s.Module(file) == failure.Module) {
+	file := s.choose(named, failure)
+	inModule := file != "" && (failure.Module == "" || s.Module(file) == failure.Module)
+	if inModule && fitForFailure(s.SourceSet(file), failure) >= 0 {
 		return file
 	}
 	near := slices.Clone(s.Under(failure.Module))

@@ -64,8 +64,7 @@ func (s *Sources) projectFrames(failure Failure) []frame {
 		if f.isPath {
 			f.file = s.Resolve(f.file, failure.Module)
 		} else {
-			class := f.class()
-			f.file = s.choose(s.inPackage(s.byName[f.file], class[:max(0, strings.LastIndexByte(class, '.'))]), failure)
+			f.file = s.fileOf(f, failure)
 		}
 		// Kotlin numbers the lines of an inlined function past the end of the file that calls it.
 		if f.file != "" && f.line >= 1 && f.line <= s.factsOf(f.file).lines {
@@ -75,14 +74,19 @@ func (s *Sources) projectFrames(failure Failure) []frame {
 	return kept
 }
 
-func (s *Sources) inPackage(files []string, pkg string) []string {
-	var kept []string
-	for _, file := range files {
-		if s.Package(file) == pkg {
-			kept = append(kept, file)
+// fileOf finds the file of a JVM frame. Two source sets that are compiled together can each have a file of
+// that name, and then the frame's class tells them apart.
+func (s *Sources) fileOf(f frame, failure Failure) string {
+	class := f.class()
+	dot := strings.LastIndexByte(class, '.')
+	inPackage := keep(s.byName[f.file], func(file string) bool { return s.Package(file) == class[:max(0, dot)] })
+	files := s.nearest(inPackage, failure)
+	if len(files) > 1 {
+		if declaring := s.Declaring(files, class[dot+1:]); len(declaring) > 0 {
+			files = declaring
 		}
 	}
-	return kept
+	return s.choose(files, failure)
 }
 
 // ownFile is the file that holds the test's code: that of its class, or of the class that it inherits the test from.
@@ -103,48 +107,39 @@ func (s *Sources) ownFile(failure Failure, frames []frame) string {
 	return s.declaringFile(failure, pkg, names[0], function)
 }
 
-// choose picks the file that a failure's task compiles among files of one package and name. It
-// returns "" when they lie in several other modules, since a guess could blame the wrong one.
+// choose picks the file that a failure's task compiles among files of one package and name, or returns "".
 func (s *Sources) choose(files []string, failure Failure) string {
-	best, bestScore, ambiguous := "", -1, false
-	for _, file := range files {
-		score := sourceSetAffinity(file, failure.Task)
-		own := s.Module(file) == failure.Module
-		switch {
-		case slices.ContainsFunc(failure.SourceDirs, func(dir string) bool { return strings.HasPrefix(file, dir+"/") }):
-			score += 2000
-		case own:
-			score += 1000
-		default:
-			ambiguous = ambiguous || best != "" && s.Module(best) != s.Module(file)
-		}
-		if score > bestScore {
-			best, bestScore = file, score
-		}
-	}
-	if ambiguous && bestScore < 1000 {
+	files = s.nearest(files, failure)
+	if len(files) == 0 {
 		return ""
 	}
-	return best
+	return slices.MaxFunc(files, func(a, b string) int {
+		return fitForFailure(s.SourceSet(a), failure) - fitForFailure(s.SourceSet(b), failure)
+	})
 }
 
-// sourceSetAffinity is higher the more a file's source set is named like the task, with common code second best.
-func sourceSetAffinity(file, task string) int {
-	_, rest, _ := strings.Cut("/"+file, "/src/")
-	set, _, _ := strings.Cut(rest, "/")
-	if strings.HasSuffix(task, "UnitTest") && (strings.HasPrefix(set, "androidUnit") || strings.HasPrefix(set, "androidMain")) ||
-		strings.HasPrefix(task, "connected") && strings.HasPrefix(set, "android") {
-		return 20
+// nearest keeps the files in the task's source folders, or else those in its module. It keeps none when they
+// lie in several other modules, since a guess could blame the wrong one.
+func (s *Sources) nearest(files []string, failure Failure) []string {
+	if len(files) < 2 {
+		return files
 	}
-	shared := 0
-	for shared < min(len(set), len(task), 99) && set[shared] == task[shared] {
-		shared++
+	if compiled := keep(files, failure.isInSourceDirs); len(compiled) > 0 {
+		return compiled
 	}
-	switch {
-	case shared >= 2 && !strings.HasPrefix(set, "common"):
-		return 10 + shared
-	case strings.HasPrefix(set, "common"):
-		return 5
+	if own := keep(files, func(file string) bool { return s.Module(file) == failure.Module }); len(own) > 0 {
+		return own
 	}
-	return 0
+	if slices.ContainsFunc(files, func(file string) bool { return s.Module(file) != s.Module(files[0]) }) {
+		return nil
+	}
+	return files
+}
+
+func (f Failure) isInSourceDirs(file string) bool {
+	return slices.ContainsFunc(f.SourceDirs, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+}
+
+func keep(files []string, wanted func(file string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !wanted(file) })
 }

@@ -8,6 +8,7 @@ package annotate
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -23,6 +24,7 @@ type Sources struct {
 	byName  map[string][]string
 	modules map[string]bool
 	facts   sync.Map // path to fileFacts
+	classes sync.Map // path to declaredClasses
 }
 
 type fileFacts struct {
@@ -71,6 +73,17 @@ func (s *Sources) Module(file string) string {
 // IsModule reports whether a folder has a build script or a src folder with files.
 func (s *Sources) IsModule(dir string) bool {
 	return s.modules[dir] || len(s.Under(path.Join(dir, "src"))) > 0
+}
+
+// Modules returns the folder of every module, in order.
+func (s *Sources) Modules() []string {
+	dirs := maps.Clone(s.modules)
+	for _, file := range s.paths {
+		if IsCode(file) {
+			dirs[s.Module(file)] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(dirs))
 }
 
 func parent(file string) string { return file[:max(0, strings.LastIndexByte(file, '/'))] }
