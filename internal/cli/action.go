@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -35,9 +36,11 @@ const (
 // ActionMain is what action.yml starts. A composite action moves artifacts and caches only through
 // other actions, so it is started twice: with "prepare", to say what they should move, and then to work.
 // With other arguments, as a container gets them, it is the command line.
-func ActionMain(host Host) int {
+func ActionMain(host Host) int { return withCheckedOutput(host, actionStepOrCommandLine) }
+
+func actionStepOrCommandLine(ctx context.Context, host Host) int {
 	if len(host.Args) > 0 && host.Args[0] != "prepare" {
-		return Main(host)
+		return commandLine(ctx, host)
 	}
 	env := proc.ParseEnv(host.Environ)
 	name, words, _ := strings.Cut(strings.TrimSpace(env[CommandVar]), " ")
@@ -61,7 +64,7 @@ func ActionMain(host Host) int {
 			"The input %s does nothing for the command %s. docs/reference.md says which command takes it.", input, in.command))
 	}
 	in.env = env.With(step.defaults())
-	return in.run()
+	return in.run(ctx)
 }
 
 type actionStep struct {

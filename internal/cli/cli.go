@@ -48,34 +48,40 @@ func Process() Host {
 }
 
 // Main runs the command line, and returns the exit code.
-func Main(host Host) int {
-	name, flags := options.SplitCommand(host.Args)
+func Main(host Host) int { return withCheckedOutput(host, commandLine) }
+
+func commandLine(ctx context.Context, host Host) int {
+	args := options.Split(host.Args)
 	switch {
-	case name == "action": // so that one release serves the action too
-		host.Args = flags
-		return ActionMain(host)
-	case name == "help" || slices.Contains(flags, "--help") || slices.Contains(flags, "-h"):
-		if name == "help" && len(flags) > 0 {
-			name = flags[0]
-		}
-		options.Usage(host.Stdout, name)
+	case args.Command == "action": // so that one release serves the action too
+		host.Args = args.Flags
+		return actionStepOrCommandLine(ctx, host)
+	case args.Command == "help":
+		options.Usage(host.Stdout, options.Split(args.Flags).Command)
 		return 0
-	case name == "completion":
-		script := options.Completion(strings.Join(flags, " "))
+	case args.Help:
+		options.Usage(host.Stdout, args.Command)
+		return 0
+	case args.Command == "completion":
+		script := options.Completion(strings.Join(args.Flags, " "))
 		if script == "" {
 			fmt.Fprintln(host.Stderr, "error[invalid_flag_value]: Name the shell: kmp-test completion bash, zsh or fish.")
 			return 2
 		}
 		fmt.Fprint(host.Stdout, script)
 		return 0
-	case slices.Contains(flags, "--version") && slices.Contains(flags, "--json"):
-		fmt.Fprintf(host.Stdout, "{\"tool\":\"kmp-test\",\"version\":%q,\"schema_version\":%d}\n", release.Version, envelope.SchemaVersion)
+	case args.Version && args.JSON:
+		const line = `{"tool":"kmp-test","version":%q,"schema_version":%d}` + "\n"
+		fmt.Fprintf(host.Stdout, line, release.Version, envelope.SchemaVersion)
 		return 0
-	case slices.Contains(flags, "--version"):
+	case args.Version:
 		fmt.Fprintln(host.Stdout, "kmp-test", release.Version)
 		return 0
 	}
-	return invocation{Host: host, command: name, flags: flags, env: proc.ParseEnv(host.Environ), defaultTypes: []string{"jvm", "androidUnit"}}.run()
+	return invocation{
+		Host: host, command: args.Command, flags: args.Flags, env: proc.ParseEnv(host.Environ),
+		defaultTypes: []string{"jvm", "androidUnit"},
+	}.run(ctx)
 }
 
 // invocation is one command, from the command line or the action.
@@ -89,7 +95,7 @@ type invocation struct {
 	warnings     []result.Problem
 }
 
-func (in invocation) run() int {
+func (in invocation) run(ctx context.Context) int {
 	o, err := options.Parse(in.command, in.flags, in.env, in.Dir)
 	var stream *events.File
 	var streamErr error
@@ -97,7 +103,7 @@ func (in invocation) run() int {
 		stream, streamErr = events.Create(o.Events, in.Now)
 	}
 	// The stream keeps its first error for the last write.
-	ctx, stop := cancelOnSignal(func() { _ = stream.Write(events.VerdictOn(cancelled())) })
+	ctx, stop := cancelOnSignal(ctx, func() { _ = stream.Write(events.VerdictOn(cancelled())) })
 	defer stop()
 	if o.Command == "mcp" {
 		return in.serve(ctx, o, err)
@@ -108,7 +114,7 @@ func (in invocation) run() int {
 		r.Warn(result.PublishFailed, "The events were not written whole: %v. Name a writable file with --events.", err)
 	}
 	if o.JSON {
-		_, _ = in.Stdout.Write(envelope.Encode(r, string(o.Verbosity))) // the exit code still tells a reader that left
+		_, _ = in.Stdout.Write(envelope.Encode(r, string(o.Verbosity))) // withCheckedOutput reports a failure
 	} else {
 		fmt.Fprint(in.Stdout, render.Terminal(terminalView(r, string(o.Verbosity)), in.style(in.Stdout, o.Color)))
 	}
@@ -163,6 +169,9 @@ func (in invocation) world(o *options.Options) pipeline.World {
 
 // width is 0 for anything but a terminal that can redraw a line.
 func (in invocation) width(out io.Writer) int {
+	if checked, isChecked := out.(*checkedWriter); isChecked {
+		out = checked.to
+	}
 	file, isFile := out.(*os.File)
 	if !isFile || in.env["TERM"] == "dumb" {
 		return 0

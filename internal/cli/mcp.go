@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/events"
@@ -31,10 +30,5 @@ func (in invocation) serve(ctx context.Context, o *options.Options, err error) i
 	if ctx.Err() != nil {
 		return 0
 	}
-	r := &result.Result{Errors: result.Problems(err)}
-	for _, problem := range r.Errors {
-		fmt.Fprintf(in.Stderr, "error[%s]: %s\n", problem.Code, problem.Message)
-	}
-	r.Decide()
-	return r.ExitCode
+	return reportOnStderr(in.Host, &result.Result{Errors: result.Problems(err)})
 }

@@ -10,16 +10,23 @@ import (
 )
 
 // cancelOnSignal lets the first signal end the run in good order. On a second it calls abort, and exits at once.
-func cancelOnSignal(abort func()) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	signals := make(chan os.Signal, 2)
+func cancelOnSignal(parent context.Context, abort func()) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(parent)
+	signals := make(chan os.Signal, 3)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Under nohup the run is meant to outlive its terminal, and listening would undo that.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		<-signals
 		cancel()
-		if _, again := <-signals; again {
-			abort()
-			os.Exit(cancelled().ExitCode)
+		for again := range signals {
+			// A terminal that closes can send SIGHUP twice, through the shell and through the kernel.
+			if again != syscall.SIGHUP {
+				abort()
+				os.Exit(cancelled().ExitCode)
+			}
 		}
 	}()
 	return ctx, func() {

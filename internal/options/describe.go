@@ -74,7 +74,7 @@ func (c Command) parser(into *Options, out io.Writer, more ...kong.Option) *kong
 func Usage(out io.Writer, name string) {
 	if command, found := commandNamed(name); found {
 		context, _ := kong.Trace(command.parser(&Options{}, out), nil) // there is no argument to be wrong
-		_ = context.PrintUsage(false)                                  // nothing to do about a closed pipe
+		_ = context.PrintUsage(false)                                  // the caller's writer keeps the error
 		_, _ = io.WriteString(out, "\nExample:\n  kmp-test "+command.Name+" "+command.Example+"\n")
 		return
 	}

@@ -15,35 +15,19 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
-// SplitCommand takes the command out of the arguments. It may follow flags.
-func SplitCommand(args []string) (name string, flags []string) {
-	i := slices.IndexFunc(args, func(arg string) bool { _, found := commandNamed(arg); return found })
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		i = 0
-	}
-	if i < 0 {
-		return "", args
-	}
-	return args[i], slices.Delete(slices.Clone(args), i, i+1)
-}
-
 // Parse reads a command's options. A flag beats an action input, which beats the environment, which
 // beats the project's config, which beats the user's. Relative paths start from dir. The options are usable for reporting also with an error.
 func Parse(name string, flags []string, env map[string]string, dir string) (*Options, error) {
 	command, found := commandNamed(name)
 	fallback := &Options{Command: name, Common: Common{ProjectRoot: dir, Verbosity: "summary"}}
-	fallback.JSON = slices.Contains(flags, "--json") || slices.Contains(flags, "--json=true") || strings.Contains(strings.Join(flags, "="), "--format=json") ||
-		strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
+	flags = attachGradleArgs(flags)
+	fallback.JSON = asksForJSON(flags) || strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
 	if !found {
 		var names []string
 		for _, known := range Commands() {
 			names = append(names, known.Name)
 		}
 		return fallback, result.Errorf(result.UnknownFlag, "%q is not a command.%s The commands are %s.", name, project.Suggest(name, names), strings.Join(names, ", "))
-	}
-	// Gradle's arguments start with a dash, which kong would take for the next flag.
-	for i := slices.Index(flags, "--gradle-args"); i >= 0 && i+1 < len(flags); i = slices.Index(flags, "--gradle-args") {
-		flags = slices.Concat(flags[:i], []string{flags[i] + "=" + flags[i+1]}, flags[i+2:])
 	}
 	// The config's place is itself an option, so there are two passes.
 	o, flagsErr := command.parse(flags, layers{env: env})
