@@ -29,8 +29,10 @@ type Event struct {
 		DefaultBranch string `json:"default_branch"`
 	} `json:"repository"`
 	PullRequest *struct {
-		Number     int `json:"number"`
-		Head, Base struct{ SHA string }
+		Number         int `json:"number"`
+		Head, Base     struct{ SHA string }
+		Merged         bool   `json:"merged"`
+		MergeCommitSHA string `json:"merge_commit_sha"`
 	} `json:"pull_request"`
 	MergeGroup *struct {
 		BaseSHA string `json:"base_sha"`
@@ -95,14 +97,6 @@ func workflowKey(name, file string) string {
 // TriggeringWorkflow is what Workflow was in the run that started this workflow_run job.
 func (c *Context) TriggeringWorkflow() string {
 	return workflowKey(cmp.Or(c.Event.Workflow.Name, c.Event.WorkflowRun.Name), c.Event.WorkflowRun.Path)
-}
-
-// HeadSHA is the commit that checks belong on. A check on a test merge would hide the head's own.
-func (c *Context) HeadSHA() string {
-	if pull := c.Event.PullRequest; pull != nil && pull.Head.SHA != "" {
-		return pull.Head.SHA
-	}
-	return c.SHA
 }
 
 // OnDefaultBranch reports whether the run tests the default branch itself. Events about pull

@@ -23,10 +23,15 @@ type job struct {
 
 // inWorkflow puts a call into a run that an event started. The checkout's HEAD is the run's commit.
 func inWorkflow(c clitest.Call, github *fakegithub.Server, event string, payload map[string]any) job {
+	return inWorkflowAt(c, github, event, c.Git("rev-parse", "HEAD"), payload)
+}
+
+// inWorkflowAt is inWorkflow for a run of any commit.
+func inWorkflowAt(c clitest.Call, github *fakegithub.Server, event, sha string, payload map[string]any) job {
 	payload["repository"] = map[string]any{"default_branch": "main"}
 	text, err := json.Marshal(payload)
 	Must(c.T, err)
-	j := job{github: github, runner: NewDir(c.T, map[string]string{"event.json": string(text), "output": "", "summary": ""}), head: c.Git("rev-parse", "HEAD")}
+	j := job{github: github, runner: NewDir(c.T, map[string]string{"event.json": string(text), "output": "", "summary": ""}), head: sha}
 	j.Call = c.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+j.runner.Path("event.json"),
 		"GITHUB_OUTPUT="+j.runner.Path("output"), "GITHUB_STEP_SUMMARY="+j.runner.Path("summary"), "RUNNER_TEMP="+j.runner.Root,
 		"GITHUB_API_URL="+github.URL, "GITHUB_SERVER_URL=https://git.example.invalid", "GITHUB_REPOSITORY="+fakegithub.Repository,

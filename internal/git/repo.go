@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
@@ -79,6 +80,19 @@ func (r *Repo) Parents(ctx context.Context) []string {
 		}
 	}
 	return parents
+}
+
+// Contains reports whether a commit, given by its hash, is in the history of HEAD. It fetches nothing.
+func (r *Repo) Contains(ctx context.Context, commit string) bool {
+	if slices.Contains(r.Parents(ctx), commit) { // a test merge, without a walk through the history
+		return true
+	}
+	if _, err := r.run(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD"); err == nil {
+		return true
+	}
+	// The oldest commits of a shallow clone still name the parents that it lacks.
+	oldest := r.answer(ctx, "rev-list", "--max-parents=0", "--format=raw", "HEAD", "--")
+	return strings.Contains(oldest, "\nparent "+commit+"\n")
 }
 
 // Branch returns the branch that is checked out, or "".

@@ -65,7 +65,7 @@ func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
 	p.decide(ctx, started)
 	// A run that never started leaves the pack of the one that holds the lock, or that it was to repeat.
 	if p.final && !r.Has(result.LockHeld) && (r.Subcommand != "evidence" || p.merged.Suites != nil) {
-		p.noteOrigin(ctx)
+		r.Origin = p.origin
 		p.writeViews()
 	}
 	if p.workflow != nil {
@@ -81,20 +81,6 @@ func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
 		r.Decide()
 	} else if err != nil {
 		r.Warn(result.PublishFailed, "The step's outputs were not set: %v.", err)
-	}
-}
-
-func (p *Pipeline) noteOrigin(ctx context.Context) {
-	workflow := p.workflow
-	if workflow == nil {
-		return
-	}
-	p.Result.Origin = &result.Origin{
-		Repository: workflow.Repository, Job: workflow.Job, RunID: workflow.RunID, Attempt: workflow.Attempt,
-		Commit: cmp.Or(p.commit(ctx), workflow.SHA), HeadSHA: workflow.HeadSHA(),
-	}
-	if pull := workflow.Event.PullRequest; pull != nil {
-		p.Result.Origin.PullRequest = pull.Number
 	}
 }
 

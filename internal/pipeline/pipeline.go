@@ -98,6 +98,8 @@ type Pipeline struct {
 	history   *history.Store
 	redactor  redact.Redactor
 	lock      *flock.Flock
+	// origin says where the result may be posted. It is nil until admit has accepted a workflow's checkout.
+	origin *result.Origin
 	// jdkProblem keeps Gradle from being launched.
 	jdkProblem error
 	base       *resolvedBase
@@ -136,6 +138,9 @@ func (p *Pipeline) Do(ctx context.Context) error {
 		p.unlock()
 	}()
 	if err := p.open(ctx); err != nil {
+		return err
+	}
+	if err := p.admit(ctx); err != nil {
 		return err
 	}
 	return p.dispatch(ctx)

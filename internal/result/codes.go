@@ -61,6 +61,7 @@ const (
 	SimulatorUnavailable            Code = "simulator_unavailable"
 	Stalled                         Code = "stalled"
 	UnknownFlag                     Code = "unknown_flag"
+	WrongCheckout                   Code = "wrong_checkout"
 )
 
 // Warnings.

@@ -50,6 +50,8 @@ func (p Problem) verdict() (Status, int) {
 		return CoverageLow, 1
 	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused, NotOverwritten, AmbiguousModule, AmbiguousTest, InvalidManifest, BaselineFailed:
 		return ConfigError, 2
+	case WrongCheckout:
+		return ConfigError, 2
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {
 			return NoTestsFound, 2
