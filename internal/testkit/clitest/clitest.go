@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/ci"
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
@@ -41,6 +42,9 @@ type Output struct {
 // Environ is the tests' environment without a CI system's variables.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		if name, _, _ := strings.Cut(entry, "="); slices.Contains(ci.Markers(), name) {
+			return true
+		}
 		return strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "KMP_TEST_") || strings.HasPrefix(entry, "RUNNER_")
 	})
 }
