@@ -115,6 +115,16 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 	return ""
 }
 
+// AskDefaultBranch asks the remote for the name of its default branch. It is "" without an answer.
+func (r *Repo) AskDefaultBranch(ctx context.Context) string {
+	line, found := strings.CutPrefix(r.answer(ctx, "ls-remote", "--symref", "origin", "HEAD"), "ref: refs/heads/")
+	if !found {
+		return ""
+	}
+	name, _, _ := strings.Cut(line, "\t")
+	return name
+}
+
 // RecentCommits counts, for each file, the commits among the last few hundred that touched it.
 // A shallow clone's first commit would seem to touch every file, so those without a parent are left out.
 func (r *Repo) RecentCommits(ctx context.Context) map[string]int {

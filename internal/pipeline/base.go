@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/ci"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
@@ -46,7 +47,7 @@ func (p *Pipeline) resolveBase(ctx context.Context) (string, error) {
 		}
 		return base, err
 	case workflow == nil:
-		if branch := repo.DefaultBranch(ctx); branch != "" {
+		if branch := defaultBranchInClone(ctx, repo, ci.Detect(p.Env)); branch != "" {
 			return repo.MergeBase(ctx, branch)
 		}
 		return "", errNoBase
@@ -109,17 +110,4 @@ func (p *Pipeline) commit(ctx context.Context) string {
 		return ""
 	}
 	return p.workspace.Git.Commit(ctx, "HEAD")
-}
-
-// onDefaultBranch reports whether this run's figures are the ones that others are compared with.
-func (p *Pipeline) onDefaultBranch(ctx context.Context) bool {
-	repo := p.workspace.Git
-	switch {
-	case p.workflow != nil:
-		return p.workflow.OnDefaultBranch()
-	case repo == nil:
-		return true
-	}
-	branch, main := repo.Branch(ctx), repo.DefaultBranch(ctx)
-	return branch != "" && (main == "" || main == branch || main == "origin/"+branch)
 }

@@ -23,6 +23,10 @@ func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
 	if p.StagedOnly {
 		p.Base = "HEAD"
 	}
+	inFull := p.guardsDefaultBranch(ctx)
+	if inFull && p.Base == "" && p.Result.Subcommand != "changed" {
+		return nil, nil //nolint:nilnil // see above
+	}
 	base, err := p.findBase(ctx, true)
 	if base == "" {
 		return nil, err
@@ -36,7 +40,8 @@ func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
 			return p.change(ctx)
 		}
 	}
-	if err != nil {
+	// A base that is meant for pull requests, or a file that a step has edited, must not narrow the default branch's run.
+	if err != nil || inFull && base == repo.Commit(ctx, "HEAD") {
 		return nil, err
 	}
 	change := &plan.Change{Base: base, Files: files, OldCatalogs: map[string]string{}}

@@ -60,7 +60,7 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	request := p.Selection
 	request.Workspace, request.Local, request.History = p.workspace, local, p.history
 	// What is merged or is about to be must be tested in full, whatever a pull request's cache says.
-	if request.Execution.Rerun || p.workflow != nil && (p.workflow.OnDefaultBranch() || p.workflow.EventName == "merge_group") {
+	if request.Execution.Rerun || request.Reuse && p.mustNotReuse(ctx) {
 		request.Reuse = false
 	}
 	request.Gated = local && p.Gates.Any() && request.Benchmarks == nil && request.Tests.String() == ""
