@@ -8,6 +8,8 @@ branding:
 inputs:
   command:
     description: "plan, run, merge, or any other command of kmp-test. Left empty, this job runs every leg that its runner can, and publishes."
+  needs:
+    description: "The job's needs context, from toJSON(needs). With it, the result is never green after a job that failed or was cancelled."
   test-type:
     description: "Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."
   exclude-task:
@@ -189,6 +191,9 @@ outputs:
   has-shards:
     description: "plan: true, or false when nothing needs to run."
     value: ${{ steps.main.outputs.has-shards }}
+  plan-artifact:
+    description: "plan: the artifact that holds the plan."
+    value: ${{ steps.prepare.outputs.plan-artifact }}
   status:
     description: "The verdict, such as ok, tests-failed or incomplete."
     value: ${{ steps.main.outputs.status }}
@@ -220,6 +225,7 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/scripts/launch.sh"
       env:
         KMP_TEST_INPUT_COMMAND: ${{ inputs.command }}
+        KMP_TEST_INPUT_NEEDS: ${{ inputs.needs }}
         KMP_TEST_MATRIX_INDEX: ${{ strategy.job-index }}
         KMP_TEST_INPUT_TEST_TYPE: ${{ inputs.test-type }}
         KMP_TEST_INPUT_EXCLUDE_TASK: ${{ inputs.exclude-task }}
@@ -346,7 +352,6 @@ runs:
       with:
         pattern: ${{ steps.prepare.outputs.download-plan }}
         path: ${{ steps.prepare.outputs.scratch }}/plan
-        merge-multiple: true
 
     - name: Download the shards' results
       if: steps.prepare.outputs.download-shards != ''
@@ -373,6 +378,7 @@ runs:
         KMP_TEST_INPUT_BINARY: ${{ steps.prepare.outputs.binary }}
         KMP_TEST_INPUT_SCRATCH: ${{ steps.prepare.outputs.scratch }}
         KMP_TEST_INPUT_COMMAND: ${{ inputs.command }}
+        KMP_TEST_INPUT_NEEDS: ${{ inputs.needs }}
         KMP_TEST_MATRIX_INDEX: ${{ strategy.job-index }}
         KMP_TEST_INPUT_TEST_TYPE: ${{ inputs.test-type }}
         KMP_TEST_INPUT_EXCLUDE_TASK: ${{ inputs.exclude-task }}
@@ -468,7 +474,6 @@ runs:
       with:
         name: ${{ steps.prepare.outputs.upload-hand-off }}
         path: ${{ steps.prepare.outputs.upload-path }}
-        overwrite: true
 
     - name: Upload the result
       if: always() && steps.prepare.outputs.upload-result != ''
@@ -488,15 +493,16 @@ runs:
         path: ${{ steps.main.outputs.evidence-path }}
         overwrite: true
 
+    # A fork's pull request can read these caches. The model names private libraries, and the emulator's disk has the app.
     - name: Save the project model
-      if: always() && steps.main.outputs.model-saved == 'true'
+      if: always() && steps.main.outputs.model-saved == 'true' && steps.main.outputs.had-secrets != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.prepare.outputs.model-path }}
         key: ${{ steps.prepare.outputs.model-key }}${{ steps.prepare.outputs.cache-suffix }}
 
     - name: Save the emulator's snapshot
-      if: steps.prepare.outputs.snapshot-save == 'true' && steps.snapshot.outputs.cache-hit != 'true'
+      if: steps.prepare.outputs.snapshot-save == 'true' && steps.snapshot.outputs.cache-hit != 'true' && steps.main.outputs.had-secrets != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.prepare.outputs.snapshot-path }}

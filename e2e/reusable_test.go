@@ -80,6 +80,8 @@ func TestActSecretsALostShardAndAReRun(t *testing.T) {
 	withSecret := []string{"--secret", "BUILD=# for the build\r\nSIGNING='" + secret + "'\r\n"}
 	c.args = slices.Concat(withSecret, []string{"--env", "LOSE=yes"})
 	c.onMain().envelope.Want(3, result.Incomplete, result.ShardMissing)
+	withheld := c.stored("caches/**/kmp-test.{gradle,konan,outputs,model}.*/**")
+	Equal(t, "caches that a job with the secret saved", withheld, nil)
 
 	c.Git("checkout", "-q", "-b", "topic")
 	c.args = withSecret
@@ -101,6 +103,19 @@ func TestActSecretsALostShardAndAReRun(t *testing.T) {
 	c.args = slices.Concat(withSecret, []string{"--env", "GITHUB_RUN_ATTEMPT=2", "--matrix", "id:linux-1"})
 	again := c.again()
 	Equal(t, "flaky after the re-run", again.envelope.OK().Tests.Flaky, 1)
+}
+
+// The plans are the same, and only the second suite's tests fail.
+func TestActTwoSuitesWithoutAName(t *testing.T) {
+	c := reusable(t, `    strategy: { fail-fast: false, matrix: { sum: [1, 2] } }
+    with: { shards: 1, setup: 'echo SUM=${{ matrix.sum }} >>"$GITHUB_ENV"' }
+`)
+	c.Edit(sumsTest, addsZero, `assertEquals("1", System.getenv("SUM"));`)
+	c.Commit()
+	c.onMain().envelope.Want(2, result.ConfigError, result.SuitesClash)
+	Equal(t, "check runs", len(c.github.Checks), 2)
+	// The first is green if its suite ended before the other had a plan.
+	Equal(t, "the last check run", c.github.Checks[1].Conclusion, "failure")
 }
 
 // With the call made local, actionlint checks its inputs and secrets too.

@@ -26,6 +26,10 @@ on:
         description: Limit for each job.
         type: number
         default: 60
+      cache-with-secrets:
+        description: Cache the dependencies and Kotlin/Native although the secret env is given. A fork's pull request can read them.
+        type: boolean
+        default: false
       test-type:
         description: "Kinds of leg to run: jvm (or common, desktop), androidUnit, androidInstrumented, js, wasm, linux, windows, macos, ios, tvos, watchos or all."
         type: string
@@ -214,6 +218,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
       has-shards: ${{ steps.plan.outputs.has-shards }}
+      plan-artifact: ${{ steps.plan.outputs.plan-artifact || 'none' }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -231,8 +236,8 @@ jobs:
           path: |
             ~/.gradle/caches/modules-2
             ~/.gradle/wrapper/dists
-          key: kmp-test.gradle.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '**/gradle-wrapper.properties', '**/*.gradle', '**/*.gradle.kts') }}
-          restore-keys: kmp-test.gradle.${{ runner.os }}.${{ runner.arch }}.
+          key: kmp-test.gradle.v2.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '**/gradle-wrapper.properties', '**/*.gradle', '**/*.gradle.kts') }}
+          restore-keys: kmp-test.gradle.v2.${{ runner.os }}.${{ runner.arch }}.
       - name: Mask and export the secret's variables
         id: secrets
         env:
@@ -336,15 +341,15 @@ jobs:
           path: |
             ~/.gradle/caches/modules-2
             ~/.gradle/wrapper/dists
-          key: kmp-test.gradle.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '**/gradle-wrapper.properties', '**/*.gradle', '**/*.gradle.kts') }}
-          restore-keys: kmp-test.gradle.${{ runner.os }}.${{ runner.arch }}.
+          key: kmp-test.gradle.v2.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '**/gradle-wrapper.properties', '**/*.gradle', '**/*.gradle.kts') }}
+          restore-keys: kmp-test.gradle.v2.${{ runner.os }}.${{ runner.arch }}.
       - name: Restore Kotlin/Native
         id: konan
         uses: actions/cache/restore@v5
         with:
           path: ~/.konan
-          key: kmp-test.konan.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '*.gradle*', 'gradle.properties') }}
-          restore-keys: kmp-test.konan.${{ runner.os }}.${{ runner.arch }}.
+          key: kmp-test.konan.v2.${{ runner.os }}.${{ runner.arch }}.${{ hashFiles('**/*.versions.toml', '*.gradle*', 'gradle.properties') }}
+          restore-keys: kmp-test.konan.v2.${{ runner.os }}.${{ runner.arch }}.
       - name: Restore this shard's build cache
         id: outputs
         uses: actions/cache/restore@v5
@@ -381,6 +386,7 @@ jobs:
       - uses: kmp-test-action/kmp-test-action@v1.0.0
         with:
           command: run
+          needs: ${{ toJSON(needs) }}
           shard: ${{ matrix.id }}
           gradle-command: ${{ inputs.gradle-command }}
           gradle-args: ${{ inputs.gradle-args }}
@@ -412,12 +418,15 @@ jobs:
         env:
           SHARD: ${{ matrix.id }}
           HAS_SECRETS: ${{ steps.secrets.outputs.given }}
+          CACHE_WITH_SECRETS: ${{ inputs.cache-with-secrets }}
         run: |
+          # Any pull request can read these caches, and a secret can have fetched private packages.
+          if [ -n "$HAS_SECRETS" ] && [ "$CACHE_WITH_SECRETS" != true ]; then exit 0; fi
           fits() { [ -d "$1" ] && [ "$(du -sm "$1" | cut -f 1)" -le "$2" ]; }
           # One shard of each OS speaks for all.
           if [[ $SHARD == *-1 && $SHARD != android-* ]] && fits ~/.gradle/caches/modules-2 2000; then echo dependencies=true; fi >>"$GITHUB_OUTPUT"
           if [ -d ~/.konan/dependencies ] && fits ~/.konan 3500; then echo konan=true; fi >>"$GITHUB_OUTPUT"
-          # What a task wrote can hold a secret, and any pull request can read this cache.
+          # What a task wrote can hold the secret itself.
           outputs=~/.gradle/caches/build-cache-1
           if [ -z "$HAS_SECRETS" ] && [ -d "$outputs" ]; then
             fits "$outputs" 250 || find "$outputs" -type f ! -newer "$RUNNER_TEMP/kmp-test-started" -delete
@@ -466,6 +475,7 @@ jobs:
         uses: kmp-test-action/kmp-test-action@v1.0.0
         with:
           command: merge
+          needs: ${{ toJSON(needs) }}
           coverage-modules: ${{ inputs.coverage-modules }}
           exclude-coverage: ${{ inputs.exclude-coverage }}
           base: ${{ inputs.base }}
@@ -481,6 +491,3 @@ jobs:
           color: ${{ inputs.color }}
           name: ${{ inputs.name }}
           redact: ${{ inputs.redact }}
-      - name: Say that the plan job failed
-        if: always() && needs.plan.result != 'success'
-        run: echo "::error::The plan job did not succeed, so no test ran. See its log." && exit 3

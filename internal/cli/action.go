@@ -19,7 +19,6 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
-	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -31,7 +30,11 @@ import (
 const (
 	CommandVar = options.InputPrefix + "COMMAND"
 	ScratchVar = options.InputPrefix + "SCRATCH"
+	NeedsVar   = options.InputPrefix + "NEEDS"
 )
+
+// NoPlanArtifact is what the reusable workflow's plan job names when it failed before the action ran.
+const NoPlanArtifact = "none"
 
 // ActionMain is what action.yml starts. A composite action moves artifacts and caches only through
 // other actions, so it is started twice: with "prepare", to say what they should move, and then to work.
@@ -44,7 +47,8 @@ func actionStepOrCommandLine(ctx context.Context, host Host) int {
 	}
 	env := proc.ParseEnv(host.Environ)
 	name, words, _ := strings.Cut(strings.TrimSpace(env[CommandVar]), " ")
-	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(name)}
+	needs, needsErr := actions.ParseNeeds(env[NeedsVar])
+	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(name), needs: needs}
 	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), flags: strings.Fields(words), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
 	if step.command == "" {
 		step.command, in.defaultTypes = "parallel", []string{"all"}
@@ -64,13 +68,53 @@ func actionStepOrCommandLine(ctx context.Context, host Host) int {
 			"The input %s does nothing for the command %s. docs/reference.md says which command takes it.", input, in.command))
 	}
 	in.env = env.With(step.defaults())
-	return in.run(ctx)
+	in.earlierJobs = pipeline.EarlierJobs{Unusable: step.checkDownloads(), Failed: needs.Failed()}
+	if needsErr != nil {
+		in.earlierJobs.Unusable = result.Errorf(result.InvalidFlagValue,
+			"The input needs cannot be read: %v. Set it to the expression toJSON(needs).", needsErr)
+	}
+	exitCode := in.run(ctx)
+	if exitCode != 0 && step.command == "plan" && step.scratch() != "" {
+		if err := leaveFailedPlan(step.uploadDir(step.scratch())); err != nil {
+			fmt.Fprintln(host.Stderr, "kmp-test:", err)
+		}
+	}
+	return exitCode
 }
 
 type actionStep struct {
 	env     proc.Env
 	host    project.Host
 	command string
+	needs   actions.Needs
+}
+
+// The folders within the scratch folder that action.yml downloads into.
+const (
+	planDownloads   = "plan"
+	resultDownloads = "results"
+)
+
+// scratch is the folder that prepare made. It is "" where action.yml did not start the step.
+func (s actionStep) scratch() string { return s.env[ScratchVar] }
+
+func (s actionStep) uploadDir(scratch string) string {
+	return cmp.Or(s.given("out"), filepath.Join(scratch, "out"))
+}
+
+// ownPlan is the artifact that this suite's plan job names, or "".
+func (s actionStep) ownPlan() string { return s.needs.Output(pipeline.PlanArtifactOutput) }
+
+func (s actionStep) checkDownloads() error {
+	if s.scratch() == "" || s.command != "run" && s.command != "merge" {
+		return nil
+	}
+	if s.ownPlan() == NoPlanArtifact {
+		return result.Errorf(result.PlanMissing, "The plan job ended before it could plan, so no test ran. See its log.")
+	}
+	plans := downloadedHandOffs(filepath.Join(s.scratch(), planDownloads))
+	shards := downloadedHandOffs(filepath.Join(s.scratch(), resultDownloads))
+	return checkOneSuite(plans, shards, s.ownPlan())
 }
 
 func inputVar(flag string) string {
@@ -94,12 +138,12 @@ func (s actionStep) suite() string { return store.SafeName(cmp.Or(s.given("name"
 
 // defaults points the options that the user left empty at what the other steps of the action move.
 func (s actionStep) defaults() proc.Env {
-	scratch := s.env[ScratchVar]
+	scratch := s.scratch()
 	if scratch == "" {
 		return nil
 	}
 	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir(), "device-cache": s.statePath(pipeline.SnapshotsDirName)}
-	plan, results := filepath.Join(scratch, "plan", planfile.Name), filepath.Join(scratch, "results")
+	plan, results := latestPlan(filepath.Join(scratch, planDownloads)), filepath.Join(scratch, resultDownloads)
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
 	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" || len(merge.FindShardFolders(results)) > 0 {
@@ -125,8 +169,8 @@ func (s actionStep) prepare(action *actions.Action) error {
 	}
 	workflow, _ := action.Context() // the working step reports a broken event
 	workflow = cmp.Or(workflow, &actions.Context{})
-	outputs := s.artifacts(workflow)
-	outputs["scratch"], outputs["upload-path"] = scratch, cmp.Or(s.given("out"), filepath.Join(scratch, "out"))
+	outputs := s.artifacts(workflow, strings.TrimPrefix(filepath.Base(scratch), "kmp-test-"))
+	outputs["scratch"], outputs["upload-path"] = scratch, s.uploadDir(scratch)
 	s.addCaches(outputs, workflow, filepath.Base(scratch))
 	for _, name := range project.KeysOf(outputs) {
 		if err := action.SetOutput(name, outputs[name]); err != nil {
@@ -136,17 +180,20 @@ func (s actionStep) prepare(action *actions.Action) error {
 	return nil
 }
 
-func (s actionStep) artifacts(workflow *actions.Context) map[string]string {
+func (s actionStep) artifacts(workflow *actions.Context, unique string) map[string]string {
 	prefix, outputs := "kmp-test."+s.suite()+".", map[string]string{}
 	if s.given("plan") == "" && (s.command == "run" || s.command == "merge") {
-		outputs["download-plan"] = prefix + "plan"
+		outputs["download-plan"] = prefix + "plan.*"
 	}
+	upload := handOff{suite: s.suite(), attempt: workflow.Attempt, unique: unique}
 	switch s.command {
 	case "plan":
-		outputs["upload-hand-off"] = prefix + "plan"
+		upload.kind, upload.source = "plan", store.SafeName(workflow.Job)
+		outputs["upload-hand-off"] = upload.name()
+		outputs[pipeline.PlanArtifactOutput] = upload.name()
 	case "run":
-		// Each attempt keeps its own, since the merge compares them.
-		outputs["upload-hand-off"] = fmt.Sprintf("%sshard.%s.%d", prefix, store.SafeName(s.given("shard")), workflow.Attempt)
+		upload.kind, upload.source = "shard", store.SafeName(s.given("shard"))
+		outputs["upload-hand-off"] = upload.name()
 	case "merge", "parallel":
 		outputs["upload-result"] = prefix + "result." + store.SafeName(workflow.Job)
 		outputs["upload-evidence"] = prefix + "evidence." + store.SafeName(workflow.Job)

@@ -93,6 +93,7 @@ type invocation struct {
 	// defaultTypes are the kinds of leg that parallel takes without --test-type.
 	defaultTypes []string
 	warnings     []result.Problem
+	earlierJobs  pipeline.EarlierJobs
 }
 
 func (in invocation) run(ctx context.Context) int {
@@ -155,6 +156,7 @@ func (in invocation) world(o *options.Options) pipeline.World {
 		return strings.HasPrefix(name, options.InputPrefix) || name == "KMP_TEST_GITHUB_TOKEN"
 	})
 	world := pipeline.World{Env: env, Host: project.HostOf(in.OS, in.Arch), Now: in.Now, Commands: in.Stdout}
+	world.EarlierJobs = in.earlierJobs
 	world.Updater = release.Updater{URL: env[release.URLVar], Executable: in.Executable, Platform: in.OS + "_" + in.Arch}
 	if o.JSON {
 		world.Commands = in.Stderr // the runner reads both streams

@@ -63,7 +63,7 @@ func TestEveryUseOfTheActionIsValid(t *testing.T) {
 			}
 			if input == "command" {
 				command = string(text)
-			} else {
+			} else if input != "needs" { // only the action has these two
 				flags = append(flags, "--"+input+"="+strings.TrimSpace(string(text)))
 			}
 		}

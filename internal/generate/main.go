@@ -86,6 +86,7 @@ type facts struct {
 	Outputs  []pipeline.Output
 
 	CommandVar, ScratchVar, MatrixIndexVar, ModelSaved, HistorySaved string
+	NeedsVar, PlanArtifact, NoPlanArtifact, HadSecrets               string
 }
 
 // WithoutToken keeps the token from the step that compiles.
@@ -151,7 +152,8 @@ func fill(text string) (string, error) {
 	err = parsed.Execute(&out, facts{
 		Options: options.All(), Commands: options.Commands(), Outputs: pipeline.Outputs(),
 		CommandVar: cli.CommandVar, ScratchVar: cli.ScratchVar, MatrixIndexVar: actions.MatrixIndexVar,
-		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput,
+		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput, HadSecrets: pipeline.HadSecretsOutput,
+		NeedsVar: cli.NeedsVar, PlanArtifact: pipeline.PlanArtifactOutput, NoPlanArtifact: cli.NoPlanArtifact,
 	})
 	return out.String(), err
 }

@@ -90,6 +90,11 @@ func (p *Pipeline) admit(ctx context.Context) error {
 		return err
 	}
 	p.origin = originOf(p.workflow, tested.commit, target)
+	if p.EarlierJobs.Unusable != nil {
+		p.envelopeDir = p.Out
+		p.final = p.Result.Subcommand == "merge" // posted, so that it replaces the other suite's green comment
+		return p.EarlierJobs.Unusable
+	}
 	return nil
 }
 

@@ -21,6 +21,12 @@ const (
 	HistorySavedOutput = "history-saved"
 )
 
+// HadSecretsOutput keeps action.yml from caching what the build has touched, since a fork can read the cache.
+const HadSecretsOutput = "had-secrets"
+
+// PlanArtifactOutput lets later jobs tell their own plan job's artifact from another suite's.
+const PlanArtifactOutput = "plan-artifact"
+
 // Output is a step output.
 type Output struct{ Name, Help string }
 
@@ -29,6 +35,7 @@ func Outputs() []Output {
 	return []Output{
 		{"matrix", "plan: the value for strategy.matrix. Each entry has id and runner."},
 		{"has-shards", "plan: true, or false when nothing needs to run."},
+		{PlanArtifactOutput, "plan: the artifact that holds the plan."},
 		{"status", "The verdict, such as ok, tests-failed or incomplete."},
 		{"tests-total", "Test cases, counted once per target."},
 		{"tests-failed", "Test cases that failed."},
@@ -62,6 +69,7 @@ func (p *Pipeline) decide(ctx context.Context, started time.Time) {
 func (p *Pipeline) Finish(ctx context.Context, started time.Time) {
 	r := p.Result
 	r.Warnings = append(r.Warnings, p.history.Warnings...)
+	r.Fail(p.EarlierJobs.unexplainedFailure(r))
 	p.decide(ctx, started)
 	// A run that never started leaves the pack of the one that holds the lock, or that it was to repeat.
 	if p.final && !r.Has(result.LockHeld) && (r.Subcommand != "evidence" || p.merged.Suites != nil) {
@@ -140,6 +148,9 @@ func (p *Pipeline) setOutputs() error {
 	}
 	if r.Coverage.Patch != nil {
 		p.outputs["patch-coverage"] = percent(r.Coverage.Patch.Lines())
+	}
+	if hasSecrets(p.Env, p.redactor, p.Token) {
+		p.outputs[HadSecretsOutput] = "true"
 	}
 	var failures []error
 	for _, name := range project.KeysOf(p.outputs) {

@@ -81,7 +81,8 @@ type World struct {
 	Hear    func(events.Event)
 	Updater release.Updater
 	// Commands gets the workflow commands.
-	Commands io.Writer
+	Commands    io.Writer
+	EarlierJobs EarlierJobs
 }
 
 // Pipeline carries out one command, and fills in its result.

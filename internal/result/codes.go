@@ -32,6 +32,7 @@ const (
 	InvalidFlagValue                Code = "invalid_flag_value"
 	InvalidManifest                 Code = "invalid_manifest"
 	IOError                         Code = "io_error"
+	JobFailed                       Code = "job_failed"
 	JDKMismatch                     Code = "jdk_mismatch"
 	KVMUnavailable                  Code = "kvm_unavailable"
 	LegNotRun                       Code = "leg_not_run"
@@ -60,6 +61,7 @@ const (
 	ShardMissing                    Code = "shard_missing"
 	SimulatorUnavailable            Code = "simulator_unavailable"
 	Stalled                         Code = "stalled"
+	SuitesClash                     Code = "suites_clash"
 	UnknownFlag                     Code = "unknown_flag"
 	WrongCheckout                   Code = "wrong_checkout"
 )

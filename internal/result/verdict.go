@@ -50,8 +50,10 @@ func (p Problem) verdict() (Status, int) {
 		return CoverageLow, 1
 	case UnknownFlag, InvalidFlagValue, InvalidConfig, FlavorUnused, NotOverwritten, AmbiguousModule, AmbiguousTest, InvalidManifest, BaselineFailed:
 		return ConfigError, 2
-	case WrongCheckout:
+	case WrongCheckout, SuitesClash:
 		return ConfigError, 2
+	case JobFailed:
+		return Incomplete, 3
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {
 			return NoTestsFound, 2
