@@ -493,7 +493,8 @@ runs:
         path: ${{ steps.main.outputs.evidence-path }}
         overwrite: true
 
-    # A fork's pull request can read these caches. The model names private libraries, and the emulator's disk has the app.
+    # A fork's pull request can read these caches.
+    # The model names private libraries, and the emulator's disk has held the app.
     - name: Save the project model
       if: always() && steps.main.outputs.model-saved == 'true' && steps.main.outputs.had-secrets != 'true'
       uses: actions/cache/save@v5

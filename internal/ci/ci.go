@@ -38,7 +38,10 @@ func systems() []system {
 			pullRequest: "SYSTEM_PULLREQUEST_PULLREQUESTID",
 		},
 		{markers: "BITBUCKET_BUILD_NUMBER", branch: "BITBUCKET_BRANCH", pullRequest: "BITBUCKET_PR_ID"},
-		{markers: "BITRISE_IO", branch: "BITRISE_GIT_BRANCH", tag: "BITRISE_GIT_TAG", pullRequest: "BITRISE_PULL_REQUEST"},
+		{
+			markers: "BITRISE_IO", branch: "BITRISE_GIT_BRANCH", tag: "BITRISE_GIT_TAG",
+			pullRequest: "BITRISE_PULL_REQUEST",
+		},
 		{
 			markers: "JENKINS_URL JENKINS_HOME", branch: "CHANGE_BRANCH BRANCH_NAME GIT_BRANCH", tag: "TAG_NAME",
 			isDefault: "BRANCH_IS_PRIMARY", pullRequest: "CHANGE_ID ghprbPullId GERRIT_CHANGE_NUMBER",

@@ -110,7 +110,7 @@ func (s actionStep) checkDownloads() error {
 		return nil
 	}
 	if s.ownPlan() == NoPlanArtifact {
-		return result.Errorf(result.PlanMissing, "The plan job ended before it could plan, so no test ran. See its log.")
+		return result.Errorf(result.PlanMissing, "The plan job ended without a plan, so no test ran. See its log.")
 	}
 	plans := downloadedHandOffs(filepath.Join(s.scratch(), planDownloads))
 	shards := downloadedHandOffs(filepath.Join(s.scratch(), resultDownloads))

@@ -12,7 +12,8 @@ import (
 )
 
 // describesTwoModules stands in for a dry run of a build whose modules a and b have one test task each.
-const describesTwoModules = `say() { echo "{\"version\":1,\"since_ms\":99999999999999,$1}" >>"$KMP_TEST_GRADLE_RECORDS"; }
+const describesTwoModules = `
+say() { echo "{\"version\":1,\"since_ms\":99999999999999,$1}" >>"$KMP_TEST_GRADLE_RECORDS"; }
 say "\"module\":{\"path\":\":\",\"dir\":\"$PWD\",\"build_dir\":\"$PWD/build\",\"build_file\":\"$PWD/build.gradle\",\
 \"build\":{\"gradle\":\"9.3.1\",\"java\":\"17\",\"workers\":1}}"
 for m in a b; do
@@ -98,7 +99,8 @@ func TestEveryCISystemTellsTheDefaultBranchFromAnother(t *testing.T) {
 		"unknown":           "CI=1",
 	} {
 		on := func(t *testing.T, branch string) clitest.Call {
-			return cloneAt(t, origin, "origin/"+branch).With(strings.Fields(strings.ReplaceAll(variables, "@", branch))...)
+			env := strings.Fields(strings.ReplaceAll(variables, "@", branch))
+			return cloneAt(t, origin, "origin/"+branch).With(env...)
 		}
 		t.Run(name+" on main", func(t *testing.T) {
 			t.Parallel()
@@ -149,7 +151,8 @@ func TestTheDefaultBranchInCIRunsEverything(t *testing.T) {
 func TestWhatStillSelects(t *testing.T) {
 	origin := twoModules(t, "main")
 	t.Run("a fork's branch that is named main", func(t *testing.T) {
-		c := cloneAt(t, origin, "origin/topic").With("BITBUCKET_BUILD_NUMBER=4", "BITBUCKET_BRANCH=main", "BITBUCKET_PR_ID=9")
+		c := cloneAt(t, origin, "origin/topic")
+		c = c.With("BITBUCKET_BUILD_NUMBER=4", "BITBUCKET_BRANCH=main", "BITBUCKET_PR_ID=9")
 		wantSelection(c, ":b:test", true)
 	})
 	t.Run("an earlier base on the default branch", func(t *testing.T) {

@@ -40,7 +40,9 @@ func downloadedHandOffs(dir string) []handOff {
 			continue
 		}
 		if attempt, err := strconv.Atoi(parts[4]); err == nil {
-			found = append(found, handOff{suite: parts[1], kind: parts[2], source: parts[3], attempt: attempt, unique: parts[5]})
+			found = append(found, handOff{
+				suite: parts[1], kind: parts[2], source: parts[3], attempt: attempt, unique: parts[5],
+			})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b handOff) int { return cmp.Compare(b.attempt, a.attempt) })

@@ -31,7 +31,8 @@ func inWorkflowAt(c clitest.Call, github *fakegithub.Server, event, sha string, 
 	payload["repository"] = map[string]any{"default_branch": "main"}
 	text, err := json.Marshal(payload)
 	Must(c.T, err)
-	j := job{github: github, runner: NewDir(c.T, map[string]string{"event.json": string(text), "output": "", "summary": ""}), head: sha}
+	runner := NewDir(c.T, map[string]string{"event.json": string(text), "output": "", "summary": ""})
+	j := job{github: github, runner: runner, head: sha}
 	j.Call = c.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+j.runner.Path("event.json"),
 		"GITHUB_OUTPUT="+j.runner.Path("output"), "GITHUB_STEP_SUMMARY="+j.runner.Path("summary"), "RUNNER_TEMP="+j.runner.Root,
 		"GITHUB_API_URL="+github.URL, "GITHUB_SERVER_URL=https://git.example.invalid", "GITHUB_REPOSITORY="+fakegithub.Repository,

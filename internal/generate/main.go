@@ -152,8 +152,9 @@ func fill(text string) (string, error) {
 	err = parsed.Execute(&out, facts{
 		Options: options.All(), Commands: options.Commands(), Outputs: pipeline.Outputs(),
 		CommandVar: cli.CommandVar, ScratchVar: cli.ScratchVar, MatrixIndexVar: actions.MatrixIndexVar,
-		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput, HadSecrets: pipeline.HadSecretsOutput,
-		NeedsVar: cli.NeedsVar, PlanArtifact: pipeline.PlanArtifactOutput, NoPlanArtifact: cli.NoPlanArtifact,
+		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput,
+		HadSecrets: pipeline.HadSecretsOutput,
+		NeedsVar:   cli.NeedsVar, PlanArtifact: pipeline.PlanArtifactOutput, NoPlanArtifact: cli.NoPlanArtifact,
 	})
 	return out.String(), err
 }

@@ -24,7 +24,7 @@ func TestSplit(t *testing.T) {
 		"paralel plan -h":                {Command: "paralel", Flags: []string{"plan", "-h"}, Help: true},
 		"run --gradle-args --help":       {Command: "run", Flags: []string{"--gradle-args", "--help"}},
 		"run --gradle-args --version":    {Command: "run", Flags: []string{"--gradle-args", "--version"}},
-		"run --gradle-args --out --help": {Command: "run", Flags: []string{"--gradle-args", "--out", "--help"}, Help: true},
+		"run --gradle-args --out -h":     {Command: "run", Flags: []string{"--gradle-args", "--out", "-h"}, Help: true},
 		"merge --name -h":                {Command: "merge", Flags: []string{"--name", "-h"}},
 		"--help plan":                    {Command: "plan", Flags: []string{"--help"}, Help: true},
 		"--json --version":               {Flags: []string{"--json", "--version"}, Version: true, JSON: true},

@@ -21,7 +21,8 @@ func Parse(name string, flags []string, env map[string]string, dir string) (*Opt
 	command, found := commandNamed(name)
 	fallback := &Options{Command: name, Common: Common{ProjectRoot: dir, Verbosity: "summary"}}
 	flags = attachGradleArgs(flags)
-	fallback.JSON = asksForJSON(flags) || strings.EqualFold(cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"]), "true")
+	jsonVariable := cmp.Or(env[InputPrefix+"JSON"], env["KMP_TEST_JSON"])
+	fallback.JSON = asksForJSON(flags) || strings.EqualFold(jsonVariable, "true")
 	if !found {
 		var names []string
 		for _, known := range Commands() {

@@ -40,7 +40,7 @@ func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
 			return p.change(ctx)
 		}
 	}
-	// A base that is meant for pull requests, or a file that a step has edited, must not narrow the default branch's run.
+	// Neither a base that is meant for pull requests nor a step's edit may narrow the default branch's run.
 	if err != nil || inFull && base == repo.Commit(ctx, "HEAD") {
 		return nil, err
 	}

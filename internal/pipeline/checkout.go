@@ -61,7 +61,7 @@ func commitForVerdict(workflow *actions.Context, tested checkout) (string, error
 func wrongCheckout(workflow *actions.Context, tested checkout, wanted string) error {
 	next := "Use actions/checkout in every job, without a ref."
 	if workflow.EventName == "pull_request_target" {
-		next = "pull_request_target checks out the base branch. Use pull_request, and for forks, add the publish workflow."
+		next = "pull_request_target checks out the base. Use pull_request, and for forks, add the publish workflow."
 	}
 	return result.Errorf(result.WrongCheckout,
 		"This run is about commit %.12s, and nothing shows that the job's commit %.12s contains it. %s",
