@@ -107,7 +107,8 @@ func TestDevices(t *testing.T) {
 		Contains(t, plan("--variant", "beta").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "paidArmRelease")
 		for file, legs := range map[string]int{"app/src/main/res/values/strings.xml": 1, "app/src/androidTest/assets/a.txt": 0} {
 			b.Write(file, "")
-			Equal(t, "legs for "+file, len(plan("--scope", "changed").OK().Planned()), legs)
+			atADesk := b.With("CI=").JSON("plan", "--test-type", "androidUnit", "--scope", "changed")
+			Equal(t, "legs for "+file, len(atADesk.OK().Planned()), legs)
 			b.Remove(file)
 		}
 		b.Write("app/build.gradle", "plugins { id 'com.android.base'; id 'com.android.compose.screenshot' }")
