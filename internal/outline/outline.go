@@ -21,6 +21,8 @@ type File struct {
 type Class struct {
 	Name  string
 	Outer *Class
+	// Line is that of its keyword.
+	Line, EndLine int
 	// Abstract is set for all that cannot be instantiated.
 	Abstract    bool
 	Supertypes  []string
@@ -116,7 +118,9 @@ func (p *parser) members(i, end int, class *Class, depth int) {
 			p.Package = strings.Join(parts, ".")
 		case p.startsClass(i):
 			declared := &Class{Outer: class, Annotations: annotations, Abstract: abstract || p.is(i, "interface")}
+			declared.Line = p.get(i).line
 			i = p.class(i, end, declared, depth)
+			declared.EndLine = p.get(i - 1).line
 		case p.startsMember(i):
 			i = p.member(i, end, Function{Class: class, Annotations: annotations})
 		default:
