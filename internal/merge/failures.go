@@ -22,35 +22,106 @@ type occurrence struct {
 	task     string
 	failure  junit.Failure
 	location annotate.Location
+	// exception and cause are the failure's summary, masked.
+	exception, cause string
 	// gates is false for a failure in quarantine.
 	gates bool
 }
 
-// failuresOf gives one entry for each test and place.
+// entry is a failure as the result lists it. The first occurrence speaks for it, and others are of other targets.
+type entry []occurrence
+
+// failuresOf gives one entry for each way in which a test failed, with the targets on which it did.
 func (m *merger) failuresOf(mod *module) []result.Failure {
 	var failures []result.Failure
-	for _, o := range m.occurrences(mod) {
-		// Entries from frames come first, so a target without one finds the entry to join.
-		i := len(failures) - 1
-		for ; i >= 0 && failures[i].Test == o.test; i-- {
-			if !o.location.FromFrame && (i == 0 || failures[i-1].Test != o.test) ||
-				failures[i].File == o.location.File && failures[i].Line == o.location.Line {
-				break
+	for _, ofTest := range runs(m.occurrences(mod), func(a, b occurrence) bool { return a.test == b.test }) {
+		for _, e := range entriesOf(ofTest) {
+			failure := m.newFailure(mod, e[0])
+			for _, o := range e {
+				failure.Tasks = append(failure.Tasks, o.task)
+				if o.gates {
+					failure.Quarantined = ""
+				}
 			}
-		}
-		if i < 0 || failures[i].Test != o.test {
-			i, failures = len(failures), append(failures, m.newFailure(mod, o))
-		}
-		if o.gates {
-			failures[i].Quarantined = ""
-		}
-		if !slices.Contains(failures[i].Tasks, o.task) {
-			failures[i].Tasks = append(failures[i].Tasks, o.task)
+			failures = append(failures, failure)
 		}
 	}
 	m.addPasses(mod, failures)
 	return failures
 }
+
+// runs cuts a list into the stretches whose neighbours belong together.
+func runs(all []occurrence, together func(a, b occurrence) bool) (stretches [][]occurrence) {
+	start := 0
+	for end := 1; end <= len(all); end++ {
+		if end == len(all) || !together(all[end-1], all[end]) {
+			stretches = append(stretches, all[start:end])
+			start = end
+		}
+	}
+	return stretches
+}
+
+// entriesOf groups the failures that have one name. Two of the same task are two failures, as when two
+// parameterised tests are both called initializationError. One of another task joins an entry at its place.
+func entriesOf(ofTest []occurrence) []entry {
+	var entries []entry
+	for _, ofTask := range runs(withoutRepeats(ofTest), func(a, b occurrence) bool { return a.task == b.task }) {
+		var open []int
+		for i, e := range entries {
+			if !slices.ContainsFunc(e, func(o occurrence) bool { return o.task == ofTask[0].task }) {
+				open = append(open, i)
+			}
+		}
+		// Each target words a failure in its own way, so the cause only decides among entries at one place.
+		for _, fits := range []func(o, first occurrence) bool{hasPlaceAndCause, hasPlace} {
+			var rest []occurrence
+			for _, o := range ofTask {
+				at := slices.IndexFunc(open, func(i int) bool { return fits(o, entries[i][0]) })
+				if at < 0 {
+					rest = append(rest, o)
+					continue
+				}
+				entries[open[at]] = append(entries[open[at]], o)
+				open = slices.Delete(open, at, at+1)
+			}
+			ofTask = rest
+		}
+		for _, o := range ofTask {
+			entries = append(entries, entry{o})
+		}
+	}
+	return entries
+}
+
+// withoutRepeats drops a failure that says nothing new, as the attempts of a retried test do.
+func withoutRepeats(ofTest []occurrence) []occurrence {
+	if len(ofTest) == 1 {
+		return ofTest
+	}
+	type account struct {
+		task, cause, exception string
+		location               annotate.Location
+		gates                  bool
+	}
+	seen := map[account]bool{}
+	return slices.DeleteFunc(ofTest, func(o occurrence) bool {
+		key := account{o.task, o.cause, o.exception, o.location, o.gates}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+// hasPlace lets a target whose traces have no lines join an entry anywhere in its test's file.
+func hasPlace(o, first occurrence) bool {
+	if o.location.FromFrame {
+		return o.location.Position == first.location.Position
+	}
+	return o.location.File == "" || first.location.File == "" || o.location.File == first.location.File
+}
+
+func hasPlaceAndCause(o, first occurrence) bool { return o.cause == first.cause && hasPlace(o, first) }
 
 func (m *merger) occurrences(mod *module) []occurrence {
 	var found []occurrence
@@ -64,7 +135,10 @@ func (m *merger) occurrences(mod *module) []occurrence {
 			if l.planned != nil {
 				query.SourceDirs = l.planned.Sources
 			}
-			found = append(found, occurrence{m.testName(id), l.name, *c.Failure, m.Workspace.Sources().Locate(query), c.Status == junit.Failed})
+			o := occurrence{test: m.testName(id), task: l.name, failure: *c.Failure, gates: c.Status == junit.Failed}
+			o.location = m.Workspace.Sources().Locate(query)
+			o.exception, o.cause = m.describe(o.failure)
+			found = append(found, o)
 		}
 	}
 	// Of several targets' accounts, the JVM's has the best trace and so speaks for the entry.
@@ -90,13 +164,12 @@ func (m *merger) describe(failure junit.Failure) (exception, cause string) {
 }
 
 func (m *merger) newFailure(mod *module, o occurrence) result.Failure {
-	exception, cause := m.describe(o.failure)
 	failure := result.Failure{
-		Test: o.test, Cause: cause, Quarantined: m.quarantineReason(o.test), Place: result.Place{File: o.location.File, Line: o.location.Line},
+		Test: o.test, Cause: o.cause, Quarantined: m.quarantineReason(o.test), Place: result.Place{File: o.location.File, Line: o.location.Line},
 		Trace: annotate.Truncate(m.Redactor.String(o.failure.Trace), maxTraceBytes),
 	}
-	if exception != "" {
-		failure.Type = &exception
+	if o.exception != "" {
+		failure.Type = result.Ptr(o.exception)
 	}
 	if thrown := o.location.ThrownAt; thrown.File != "" {
 		failure.ThrownAt = &result.Place{File: thrown.File, Line: thrown.Line}
