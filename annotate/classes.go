@@ -7,15 +7,18 @@ import (
 	"strings"
 )
 
+// modifiers matches the annotations and keywords in front of a declaration.
+const modifiers = `^((?:@\S+\s+|@[\w.]+\(.*\)\s+|[a-z-]+\s+)*)`
+
 var (
-	// Both patterns match from the start of a line, and their first group holds the modifiers.
-	classDeclaration  = regexp.MustCompile("^((?:@\\S+\\s+|@[\\w.]+\\(.*\\)\\s+|[a-z-]+\\s+)*)" + classAndName)
-	memberDeclaration = regexp.MustCompile(`^((?:@\S+\s+|[a-z]+\s+)*)(?:fun|val|var)\s`)
+	classDeclaration  = regexp.MustCompile(modifiers + "(?:class|object|interface|enum|record)\\s+`?([\\pL\\pN_]+)")
+	memberDeclaration = regexp.MustCompile(modifiers + `(?:fun|val|var)[\s<]`)
 	jvmName           = regexp.MustCompile(`^@file:.*\bJvmName\((?:name\s*=\s*)?"([^"]+)"`)
 	notInClassName    = regexp.MustCompile(`[^\pL\pN_]`)
 )
 
-const classAndName = "(?:class|object|interface|enum|record)\\s+`?([\\pL\\pN_]+)"
+// HasClasses is false for a file that compiles to no JVM class, such as one with only expect declarations.
+func (s *Sources) HasClasses(file string) bool { return len(s.classesOf(file).topLevel) > 0 }
 
 // Declaring returns those of some files that compile to a JVM class, whose name has no package: Cart$Item or CartKt.
 // An expect declaration compiles to nothing.

@@ -25,6 +25,9 @@ type Sources struct {
 	modules map[string]bool
 	facts   sync.Map // path to fileFacts
 	classes sync.Map // path to declaredClasses
+
+	listModules sync.Once
+	allModules  []string
 }
 
 type fileFacts struct {
@@ -75,15 +78,18 @@ func (s *Sources) IsModule(dir string) bool {
 	return s.modules[dir] || len(s.Under(path.Join(dir, "src"))) > 0
 }
 
-// Modules returns the folder of every module, in order.
+// Modules returns the folder of every module, in order. The caller must not change the slice.
 func (s *Sources) Modules() []string {
-	dirs := maps.Clone(s.modules)
-	for _, file := range s.paths {
-		if IsCode(file) {
-			dirs[s.Module(file)] = true
+	s.listModules.Do(func() {
+		dirs := maps.Clone(s.modules)
+		for _, file := range s.paths {
+			if IsCode(file) {
+				dirs[s.Module(file)] = true
+			}
 		}
-	}
-	return slices.Sorted(maps.Keys(dirs))
+		s.allModules = slices.Sorted(maps.Keys(dirs))
+	})
+	return s.allModules
 }
 
 func parent(file string) string { return file[:max(0, strings.LastIndexByte(file, '/'))] }

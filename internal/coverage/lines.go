@@ -14,7 +14,23 @@ type Line struct {
 	Number                     int32
 	Branches, Taken, TakenMost uint16
 	Covered                    bool
+	Doubt                      Doubt
 }
+
+// Doubt is what a report leaves open about a line, when it joins the line's file with another of the same name.
+// Totals take the line as it is given, and the coverage of changed lines assumes the worst.
+type Doubt uint8
+
+// The doubts, from the least to the greatest.
+const (
+	NoDoubt Doubt = iota
+	// MayBeNoCode marks a covered line that may not be coverable in this file.
+	MayBeNoCode
+	// MayBeMissed marks a covered line that may be covered only in the other file.
+	MayBeMissed
+	// Uncounted marks a line that may be a missed one of this file, although the totals do not have it here.
+	Uncounted
+)
 
 // Lines is the coverable lines of one file, in order.
 type Lines []Line
@@ -37,12 +53,44 @@ func (l Lines) normalised() Lines {
 			continue
 		}
 		last := &joined[len(joined)-1]
-		last.Covered = last.Covered || line.Covered
+		if line.Covered == last.Covered {
+			last.Doubt = min(last.Doubt, line.Doubt)
+		} else if line.Covered {
+			last.Covered = true
+			last.Doubt = line.Doubt
+		}
 		last.Branches = max(last.Branches, line.Branches)
 		last.Taken = max(last.Taken, line.Taken)
 		last.TakenMost += min(line.TakenMost, ^last.TakenMost)
 	}
 	return joined
+}
+
+// InDoubt reports whether any line has a doubt.
+func (l Lines) InDoubt() bool {
+	return slices.ContainsFunc(l, func(line Line) bool { return line.Doubt != NoDoubt })
+}
+
+// Counted returns the lines that the totals have.
+func (l Lines) Counted() Lines {
+	if !l.InDoubt() {
+		return l
+	}
+	return slices.DeleteFunc(slices.Clone(l), func(line Line) bool { return line.Doubt == Uncounted })
+}
+
+// AtWorst settles every doubt so that the share of covered lines is the lowest.
+func (l Lines) AtWorst() Lines {
+	var worst Lines
+	for _, line := range l {
+		if line.Doubt == MayBeNoCode {
+			continue
+		}
+		line.Covered = line.Covered && line.Doubt == NoDoubt
+		line.Doubt = NoDoubt
+		worst = append(worst, line)
+	}
+	return worst
 }
 
 // Tally is the sum of some lines.
@@ -54,6 +102,9 @@ type Tally struct {
 // Add counts lines too.
 func (t *Tally) Add(lines Lines) {
 	for _, line := range lines {
+		if line.Doubt == Uncounted {
+			continue
+		}
 		if line.Covered {
 			t.Lines.Covered++
 		} else {
@@ -81,15 +132,36 @@ func (l Lines) Between(first, last int) Lines {
 	return l[search(first):search(last+1)]
 }
 
+// packedLine is a line as history stores it. The lowest bit of State is Covered, and the rest is the Doubt.
+type packedLine struct {
+	Number                     int32
+	Branches, Taken, TakenMost uint16
+	State                      uint8
+}
+
 // Pack returns the lines in the compact form that history stores.
 func (l Lines) Pack() []byte {
-	packed, _ := binary.Append(nil, binary.LittleEndian, l) // fails only for types of no fixed size
+	stored := make([]packedLine, len(l))
+	for i, line := range l {
+		stored[i] = packedLine{line.Number, line.Branches, line.Taken, line.TakenMost, uint8(line.Doubt) << 1}
+		if line.Covered {
+			stored[i].State |= 1
+		}
+	}
+	packed, _ := binary.Append(nil, binary.LittleEndian, stored) // fails only for types of no fixed size
 	return packed
 }
 
 // Unpack reverses Pack.
 func Unpack(packed []byte) (Lines, error) {
-	lines := make(Lines, len(packed)/binary.Size(Line{}))
-	_, err := binary.Decode(packed, binary.LittleEndian, lines)
+	stored := make([]packedLine, len(packed)/binary.Size(packedLine{}))
+	_, err := binary.Decode(packed, binary.LittleEndian, stored)
+	lines := make(Lines, len(stored))
+	for i, line := range stored {
+		lines[i] = Line{
+			Number: line.Number, Branches: line.Branches, Taken: line.Taken, TakenMost: line.TakenMost,
+			Covered: line.State&1 != 0, Doubt: Doubt(line.State >> 1),
+		}
+	}
 	return lines, err
 }

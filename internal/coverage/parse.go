@@ -16,7 +16,7 @@ import (
 const MaxLines = 3_000_000
 
 // ErrNotCoverage marks well-formed XML of some other kind.
-var ErrNotCoverage = errors.New("the root element is not the <report> of JaCoCo or Kover")
+var ErrNotCoverage = errors.New("it is not the XML report of JaCoCo or Kover")
 
 // Report is one XML report.
 type Report struct {
@@ -24,7 +24,9 @@ type Report struct {
 	Tool string
 	// Module is the Gradle path in a Kover report's default title, or "".
 	Module string
-	Files  []File
+	// Title is the report's name, which the Android plugin takes from the variant.
+	Title string
+	Files []File
 }
 
 // File is one <sourcefile>. Reports name no folder, so it takes the sources to tell whose it is.
@@ -41,11 +43,10 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 	scanner.Reset(r)
 	var report Report
 	var file File
-	var lines Lines
-	total := 0
+	var lines lineReader
 	for kind := scanner.Next(); kind != xmlscan.Done; kind = scanner.Next() {
-		if kind == xmlscan.End && string(scanner.Name()) == "sourcefile" && len(lines) > 0 {
-			file.Lines = slices.Clone(lines.normalised())
+		if kind == xmlscan.End && string(scanner.Name()) == "sourcefile" && len(lines.coverable) > 0 {
+			file.Lines = slices.Clone(lines.coverable.normalised())
 			report.Files = append(report.Files, file)
 		}
 		if kind != xmlscan.Start {
@@ -53,20 +54,14 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 		}
 		switch string(scanner.Name()) {
 		case "line":
-			line, coverable, err := readLine(scanner)
-			if err != nil {
-				return Report{}, fmt.Errorf("%s: %w", file.Name, err)
+			if err := lines.read(scanner, file.Name); err != nil {
+				return Report{}, err
 			}
-			if total++; total > MaxLines {
-				return Report{}, fmt.Errorf("%w: it has more than %d lines", xmlscan.ErrLimit, MaxLines)
-			}
-			if coverable {
-				lines = append(lines, line)
-			}
-		case "class": // half of the file, and only counters
+		case "class": // half of the file, and only ParseDetails needs it
 			scanner.SkipTo([]byte("</class>"))
 		case "sourcefile":
-			file.Name, lines = scanner.Attr("name"), lines[:0]
+			file.Name = scanner.Attr("name")
+			lines.coverable = lines.coverable[:0]
 		case "package":
 			file.Package = strings.ReplaceAll(scanner.Attr("name"), "/", ".")
 		case "group":
@@ -74,8 +69,14 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 		case "sessioninfo":
 			report.Tool = "jacoco"
 		case "report":
-			report.Tool = toolOf(scanner.Attr("name"))
-			_, report.Module, _ = strings.Cut(scanner.Attr("name"), "XML report for ")
+			report.Title = scanner.Attr("name")
+			report.Tool = toolOf(report.Title)
+			_, report.Module, _ = strings.Cut(report.Title, "XML report for ")
+		case "counter":
+		default:
+			if scanner.Depth() == 2 { // other tools have a <report> too
+				return Report{}, ErrNotCoverage
+			}
 		}
 		if report.Tool == "" {
 			return Report{}, ErrNotCoverage
@@ -91,32 +92,51 @@ func toolOf(title string) string {
 	return "jacoco"
 }
 
-// readLine leaves out a line without instructions, as the tools' own counters do.
-func readLine(scanner *xmlscan.Scanner) (line Line, coverable bool, err error) {
-	var number, missed, covered, missedBranches, coveredBranches int
-	for name, value := range scanner.Attributes {
-		switch count := xmlscan.Count(value); string(name) {
-		case "nr":
-			number = count
-		case "mi":
-			missed = count
-		case "ci":
-			covered = count
-		case "mb":
-			missedBranches = count
-		case "cb":
-			coveredBranches = count
+// lineReader collects the lines of one file after another.
+type lineReader struct {
+	coverable Lines
+	// total counts the lines of all files.
+	total int
+}
+
+// lineCounts are the attributes of a <line>, in the order in which the tools write them.
+type lineCounts [5]int
+
+// read reads the <line> that was just started, and those after it that are spelled as JaCoCo and Kover do.
+// Those are most of a report, and taking each whole is much faster than lexing its attributes.
+func (l *lineReader) read(scanner *xmlscan.Scanner, file string) error {
+	var counts lineCounts
+	for i, name := range []string{"nr", "mi", "ci", "mb", "cb"} {
+		counts[i] = xmlscan.Count(scanner.Raw(name))
+	}
+	scanner.ElementText(0)
+	usual := []string{`<line nr="`, `" mi="`, `" ci="`, `" mb="`, `" cb="`, `"/>`}
+	for {
+		if slices.Min(counts[:]) < 0 {
+			return fmt.Errorf("%s: a <line> has a count that is not a whole number", file)
+		}
+		l.total++
+		if l.total > MaxLines {
+			return fmt.Errorf("%w: it has more than %d lines", xmlscan.ErrLimit, MaxLines)
+		}
+		if line, coverable := counts.line(); coverable {
+			l.coverable = append(l.coverable, line)
+		}
+		if !scanner.TakeCounts(usual, counts[:]) {
+			return nil
 		}
 	}
-	if min(number, missed, covered, missedBranches, coveredBranches) < 0 {
-		return Line{}, false, errors.New("a <line> has a count that is not a whole number")
-	}
-	taken := uint16(min(coveredBranches, math.MaxUint16))
+}
+
+// line leaves out a line without instructions, as the tools' own counters do.
+func (c lineCounts) line() (line Line, coverable bool) {
+	const number, missed, covered, missedBranches, coveredBranches = 0, 1, 2, 3, 4
+	taken := uint16(min(c[coveredBranches], math.MaxUint16))
 	return Line{
-		Number:    int32(number),
-		Branches:  uint16(min(missedBranches+coveredBranches, math.MaxUint16)),
+		Number:    int32(c[number]),
+		Branches:  uint16(min(c[missedBranches]+c[coveredBranches], math.MaxUint16)),
 		Taken:     taken,
 		TakenMost: taken,
-		Covered:   covered > 0,
-	}, missed+covered > 0, nil
+		Covered:   c[covered] > 0,
+	}, c[missed]+c[covered] > 0
 }

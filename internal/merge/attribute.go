@@ -17,6 +17,9 @@ type match []candidate
 type candidate struct {
 	// module is the Gradle path under a plan, and otherwise the folder.
 	module, file string
+	// sameName lists the module's files of that package and name that the report can speak for, file first.
+	// It is empty when there is no other.
+	sameName []string
 }
 
 // Without a model, the names of source sets say what their code is for.
@@ -127,7 +130,7 @@ func (m *merger) search(f coverage.File, dir string, wanted func(module string) 
 			continue
 		}
 		if module := m.ownerKey(file); wanted(module) {
-			found = append(found, candidate{module, file})
+			found = append(found, candidate{module: module, file: file})
 		}
 	}
 	// Reading a file for its package is the slow part, so a folder that spells it out is believed where no other is in the running.
@@ -162,37 +165,53 @@ func (m *merger) moduleOf(c candidate) *module {
 	return m.moduleIn(c.module)
 }
 
-// onePerModule chooses among a module's files of one package and name, such as an expect and its
-// actuals: JVM production code first, then the file that has code on most of the reported lines.
+// onePerModule joins the candidates of each module, such as an expect and its actuals, into one.
 func (m *merger) onePerModule(found match, f coverage.File) match {
 	if len(found) < 2 {
 		return found
 	}
-	fit := func(c candidate) int {
-		score := 0
-		if _, role := m.owner(c.file); role == onJVM {
-			score = 1 << 30
-		}
-		text := m.Workspace.Sources().Text(c.file)
-		for _, line := range f.Lines {
-			if n := int(line.Number); n >= 1 && n <= len(text) && !holdsNoCode.MatchString(text[n-1]) {
-				score += 2
-			}
-		}
-		if !strings.Contains(c.file, "common") {
-			score++
-		}
-		return score
-	}
-	var best match
+	byModule := map[string][]string{}
 	for _, c := range found {
-		if i := slices.IndexFunc(best, func(other candidate) bool { return other.module == c.module }); i < 0 {
-			best = append(best, c)
-		} else if fit(c) > fit(best[i]) {
-			best[i] = c
+		byModule[c.module] = append(byModule[c.module], c.file)
+	}
+	var joined match
+	for _, module := range project.KeysOf(byModule) {
+		files := m.measurable(byModule[module], f.Lines)
+		joined = append(joined, candidate{module: module, file: files[0]})
+		if len(files) > 1 {
+			joined[len(joined)-1].sameName = files
 		}
 	}
-	return best
+	return joined
 }
 
-var holdsNoCode = regexp.MustCompile(`^\s*($|//|/?\*|import |package |(\w+ )*expect )`)
+// measurable keeps those of a module's files that a report can speak for, the best fit for its lines first.
+func (m *merger) measurable(files []string, lines coverage.Lines) []string {
+	sources := m.Workspace.Sources()
+	files = prefer(files, func(file string) bool {
+		_, role := m.owner(file)
+		return role == onJVM
+	})
+	files = prefer(files, sources.HasClasses)
+	if len(files) == 1 {
+		return files
+	}
+	fit := map[string]int{}
+	for _, file := range files {
+		fit[file] = coverage.Fit(lines, sources.Read(file))
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return fit[b] - fit[a] })
+	return files
+}
+
+// prefer keeps the files that pass a test, or all if none does.
+func prefer(files []string, test func(file string) bool) []string {
+	if len(files) == 1 {
+		return files
+	}
+	passed := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !test(file) })
+	if len(passed) == 0 {
+		return files
+	}
+	return passed
+}

@@ -23,9 +23,15 @@ func (m *merger) joinCoverage(changes *Changes) {
 			report.author = m.looseModule(report.name, report.Module)
 		}
 	}
+	legs := m.legNames()
 	inParallel(len(m.reports), func() func(int) {
-		return func(i int) { matches[i] = m.findAll(m.reports[i]) }
+		return func(i int) { matches[i] = m.splitBySourceSet(m.reports[i], m.findAll(m.reports[i]), legs) }
 	})
+	for _, report := range m.reports {
+		if report.err != nil { // it was read a second time to be split
+			m.unreadable(report.source, "")
+		}
+	}
 
 	if m.CoverageOnly {
 		m.dropStaleReports(matches)
@@ -44,8 +50,10 @@ func (m *merger) joinCoverage(changes *Changes) {
 		leftovers = append(leftovers, m.addReport(report, matches[i], unclear)...)
 	}
 	m.placeLeftovers(leftovers)
+	dropLinesPastTheEnd(m.Workspace, m.sortedModules())
 	m.carryOver()
 	m.dropUnmeasured()
+	warnOfDoubts(m.result, m.sortedModules())
 	m.tally(changes)
 }
 

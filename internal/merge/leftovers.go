@@ -27,7 +27,7 @@ func (m *merger) placeLeftovers(leftovers []leftover) {
 				continue
 			}
 			key, owner := nameOf(left.file), left.owner
-			knownApart := slices.ContainsFunc(left.match, func(c candidate) bool { return m.moduleOf(c).files[c.file] != nil })
+			knownApart := slices.ContainsFunc(left.match, func(c candidate) bool { return len(m.moduleOf(c).linesOf(c)) > 0 })
 			if merged && knownApart {
 				m.separate(left)
 			}
@@ -47,6 +47,18 @@ func (m *merger) placeLeftovers(leftovers []leftover) {
 	}
 }
 
+// linesOf returns what is known of a candidate, joined as a report would join its files.
+func (mod *module) linesOf(c candidate) coverage.Lines {
+	if len(c.sameName) == 0 {
+		return mod.files[c.file]
+	}
+	var lines coverage.Lines
+	for _, file := range c.sameName {
+		lines = lines.Union(mod.files[file])
+	}
+	return lines
+}
+
 // separate gives a merged report's author its share of a file that has namesakes, since it has no other report to tell.
 // A line that a namesake's own report covers may be covered for that alone, so it counts as missed.
 func (m *merger) separate(left leftover) {
@@ -56,16 +68,16 @@ func (m *merger) separate(left leftover) {
 		return
 	}
 	own := left.match[i].file
-	if author.files[own] != nil && !m.separated[own] {
+	if len(author.linesOf(left.match[i])) > 0 && !m.separated[own] {
 		return
 	}
 	text := m.Workspace.Sources().Text(own)
 	lines := slices.DeleteFunc(slices.Clone(left.file.Lines), func(line coverage.Line) bool {
-		return line.Number < 1 || int(line.Number) > len(text) || holdsNoCode.MatchString(text[line.Number-1])
+		return line.Number < 1 || int(line.Number) > len(text) || !coverage.MayHoldCode(text[line.Number-1])
 	})
 	for j, line := range lines {
 		for _, other := range left.match {
-			theirs := m.moduleOf(other).files[other.file].Between(int(line.Number), int(line.Number))
+			theirs := m.moduleOf(other).linesOf(other).Between(int(line.Number), int(line.Number))
 			if other.file != own && len(theirs) > 0 && theirs[0].Covered {
 				lines[j].Covered, lines[j].Taken = false, 0
 			}

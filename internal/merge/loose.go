@@ -4,12 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -24,10 +21,11 @@ func usualCoverageDirs() []string {
 
 // gatherLoose finds the reports that no shard brings.
 func (m *merger) gatherLoose() {
-	junit := m.glob(m.JUnit, "--junit", result.NoTestReports)
-	coverage := m.glob(m.Coverage, "--coverage", result.CoverageDataUnavailable)
+	m.selectedJUnit = selectFiles(m.Workspace, m.JUnit, "--junit", result.NoTestReports)
+	m.selectedCoverage = selectFiles(m.Workspace, m.Coverage, "--coverage", result.CoverageDataUnavailable)
+	junit, coverage := m.selectedJUnit.files(), m.selectedCoverage.files()
 	if m.Plan == nil && (len(m.JUnit) == 0 || len(m.Coverage) == 0) {
-		buildDirs := m.buildDirs()
+		buildDirs := buildDirs(m.Workspace)
 		if len(m.JUnit) == 0 && !m.CoverageOnly {
 			junit = m.xmlBelow(buildDirs, usualJUnitDirs())
 		}
@@ -39,7 +37,7 @@ func (m *merger) gatherLoose() {
 		m.reports = append(m.reports, &coverageFile{source: m.looseSource(file)})
 	}
 	for _, file := range junit {
-		m.junit = append(m.junit, &junitFile{source: m.looseSource(file), mayBeOtherXML: true})
+		m.junit = append(m.junit, &junitFile{source: m.looseSource(file)})
 	}
 }
 
@@ -58,33 +56,13 @@ func (m *merger) groupLoose() {
 	}
 }
 
-// looseSource opens without blocking, which saves four system calls a file, and cannot hang on a pipe.
 func (m *merger) looseSource(file string) source {
-	return source{name: file, open: func() (*os.File, error) { return os.OpenFile(m.Workspace.Abs(file), os.O_RDONLY|syscall.O_NONBLOCK, 0) }}
+	return source{name: file, open: func() (*os.File, error) { return openReady(m.Workspace.Abs(file)) }}
 }
 
-// buildDirs finds the build folders without entering them or any module's sources.
-func (m *merger) buildDirs() []string {
-	isModule := func(dir string) bool {
-		return slices.ContainsFunc([]string{"build.gradle.kts", "build.gradle"}, func(script string) bool {
-			_, err := os.Stat(m.Workspace.Abs(path.Join(dir, script)))
-			return err == nil
-		})
-	}
-	var dirs []string
-	m.Workspace.Walk(m.Workspace.Project, func(dir string, entry fs.DirEntry) bool {
-		switch name := entry.Name(); {
-		case !entry.IsDir() || strings.HasPrefix(name, "."):
-			return false
-		case name == "build" && !isModule(dir):
-			dirs = append(dirs, dir)
-			return false
-		case name == "src": // the root's may hold modules
-			return path.Dir(dir) == path.Join(m.Workspace.Project, ".") || !isModule(path.Dir(dir))
-		}
-		return true
-	})
-	return dirs
+// openReady opens without blocking, which saves four system calls a file, and cannot hang on a pipe.
+func openReady(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 func (m *merger) xmlBelow(buildDirs, subdirs []string) []string {
@@ -99,51 +77,6 @@ func (m *merger) xmlBelow(buildDirs, subdirs []string) []string {
 			})
 		}
 	}
-	return files
-}
-
-// glob expands globs from the build's folder, or failing that from the repository's. Each must match something.
-func (m *merger) glob(globs []string, flag string, code result.Code) []string {
-	files := project.Set{}
-	for _, glob := range globs {
-		found := m.expand(m.Workspace.Dir, glob)
-		if len(found) == 0 && m.Workspace.Dir != m.Workspace.Root {
-			found = m.expand(m.Workspace.Root, glob)
-		}
-		if len(found) == 0 {
-			problem := result.Errorf(code, "%s %q matches no file under %s. Check the glob, and that the step which writes the reports ran.", flag, glob, m.Workspace.Dir)
-			problem.Flag = flag
-			m.fail(problem)
-		}
-		for _, file := range found {
-			files[file] = true
-		}
-	}
-	return files.Sorted()
-}
-
-func (m *merger) expand(from, glob string) []string {
-	locate := func(name string) string {
-		if filepath.IsAbs(name) {
-			return m.Workspace.Rel(name)
-		}
-		return m.Workspace.Rel(filepath.Join(from, name))
-	}
-	base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob))
-	if info, err := os.Stat(m.Workspace.Abs(locate(glob))); err == nil && !info.IsDir() {
-		return []string{locate(glob)}
-	} else if err == nil {
-		base, pattern = glob, "**/*.xml"
-	}
-	base = locate(base)
-	var files []string
-	m.Workspace.Walk(base, func(file string, entry fs.DirEntry) bool {
-		below := strings.TrimPrefix(file[len(base):], "/")
-		if !entry.IsDir() && doublestar.MatchUnvalidated(pattern, below) {
-			files = append(files, file)
-		}
-		return strings.Contains(pattern, "**") || strings.Count(below, "/") < strings.Count(pattern, "/")
-	})
 	return files
 }
 
@@ -179,6 +112,12 @@ func (m *merger) looseModule(report, titled string) *module {
 		prefix = path.Dir(prefix)
 	}
 	prefix = strings.Trim(prefix, "/")
+	inCentralDir := !inBuildDir && strings.Contains("/"+prefix, "/build/")
+	if inCentralDir {
+		if dir, found := centralModule(m.Workspace, prefix); found {
+			return m.moduleIn(dir)
+		}
+	}
 	for tail := prefix; tail != ""; _, tail, _ = strings.Cut(tail, "/") {
 		for _, dir := range []string{tail, path.Join(m.Workspace.Project, tail)} {
 			if m.Workspace.Sources().IsModule(dir) {
@@ -191,6 +130,8 @@ func (m *merger) looseModule(report, titled string) *module {
 		return m.moduleIn(strings.Trim(path.Join(m.Workspace.Project, strings.ReplaceAll(titled, ":", "/")), "/"))
 	case inBuildDir && project.Within(prefix, m.Workspace.Project):
 		return m.moduleIn(prefix)
+	case inCentralDir && !isReportsDir(path.Base(prefix)): // such as a Flutter plugin, whose sources are elsewhere
+		return m.moduleIn(path.Join(m.Workspace.Project, path.Base(prefix)))
 	}
 	return m.moduleIn(m.Workspace.Project)
 }

@@ -94,6 +94,8 @@ type merger struct {
 	shards, attempts []*shardFolder
 	junit            []*junitFile
 	reports          []*coverageFile
+	// selectedJUnit and selectedCoverage are what the request's globs match.
+	selectedJUnit, selectedCoverage selections
 	// sourceDirs holds the plan's folders of production code.
 	sourceDirs map[string]sourceDir
 	// separated holds the files whose lines were taken out of a merged report's joint entry.

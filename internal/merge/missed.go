@@ -33,7 +33,7 @@ func (m *merger) dropUnmeasured() {
 func missedLines(files map[string]coverage.Lines) []result.Place {
 	var ranges []result.Place
 	for _, file := range project.KeysOf(files) {
-		ranges = addMissed(ranges, strings.TrimLeft(file, "/"), files[file])
+		ranges = addMissed(ranges, strings.TrimLeft(file, "/"), files[file].Counted())
 	}
 	return ranges
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -44,7 +45,8 @@ type junitFile struct {
 	source
 	junit.Report
 	// task is the planned leg that wrote it, and "" for a file that was found on disk.
-	task          string
+	task string
+	// mayBeOtherXML is set for a file of an extra task, which need not be a test task.
 	mayBeOtherXML bool
 	// retry is set for a later run of the failed tests.
 	retry bool
@@ -66,6 +68,7 @@ type coverageFile struct {
 // parseAll reads every report on all cores, the big coverage files first.
 func (m *merger) parseAll() {
 	var cases atomic.Int64
+	onDevice := deviceTasks(m.Plan)
 	inParallel(len(m.reports)+len(m.junit), func() func(int) {
 		var scanner xmlscan.Scanner
 		return func(i int) {
@@ -76,7 +79,7 @@ func (m *merger) parseAll() {
 			}
 			f := m.junit[i-len(m.reports)]
 			if cases.Load() <= junit.MaxCases {
-				f.read(func(file *os.File) (err error) { f.Report, err = junit.Parse(&scanner, file); return err })
+				f.parse(&scanner, onDevice[f.task])
 				cases.Add(int64(len(f.Cases)))
 			}
 		}
@@ -87,24 +90,77 @@ func (m *merger) parseAll() {
 			f.Cases, f.err, f.superseded = nil, nil, true
 		}
 	}
+	m.dropOtherXML()
 	for _, f := range m.junit {
 		if unreadable(f) {
 			m.unreadable(f.source, f.task)
 		}
 	}
 	m.reports = slices.DeleteFunc(m.reports, func(f *coverageFile) bool {
-		if f.err != nil && (f.planned != nil || !errors.Is(f.err, coverage.ErrNotCoverage)) {
+		if f.err != nil {
 			m.unreadable(f.source, "")
 		}
 		return f.err != nil
 	})
 }
 
-func (m *merger) unreadable(s source, task string) {
-	problem := result.Errorf(result.ReportUnreadable, "%s cannot be read: %v. Run the task that writes it again.", s.name, s.err)
-	if errors.Is(s.err, xmlscan.ErrLimit) {
-		problem = result.Errorf(result.LimitExceeded, "%s is %v. Have its task write less, or several reports.", s.name, s.err)
+// errEmptyDeviceReport marks what the Android plugin leaves when the app or its test runner does not start.
+var errEmptyDeviceReport = errors.New("the device's report holds no test")
+
+func (f *junitFile) parse(scanner *xmlscan.Scanner, onDevice bool) {
+	parse := junit.Parse
+	if onDevice || strings.Contains(f.name, "androidTest-results/") {
+		parse = junit.ParseFromDevice
 	}
+	f.read(func(file *os.File) (err error) {
+		f.Report, err = parse(scanner, file)
+		return err
+	})
+	// A planned leg is judged as a whole, since one of its slices may well be empty.
+	if f.err == nil && f.task == "" && f.FromDevice && len(f.Cases) == 0 {
+		f.err = errEmptyDeviceReport
+	}
+}
+
+func deviceTasks(plan *planfile.Plan) project.Set {
+	if plan == nil {
+		return nil
+	}
+	tasks := project.Set{}
+	for _, leg := range plan.Legs {
+		if leg.OnAndroidDevice() {
+			tasks[leg.Task] = true
+		}
+	}
+	return tasks
+}
+
+// explainUnreadable says what is wrong with a report, and what to do about it.
+func explainUnreadable(s source) *result.Problem {
+	var otherFormat *junit.OtherFormatError
+	switch {
+	case errors.Is(s.err, xmlscan.ErrLimit):
+		return result.Errorf(result.LimitExceeded, "%s is %v. Have its task write less, or several reports.", s.name, s.err)
+	case errors.Is(s.err, errEmptyDeviceReport):
+		return result.Errorf(result.NoTestReports, "%s is an Android device's report without a test. "+
+			"Check the test runner, its filters and the device's log. If the module has no device tests, "+
+			"do not run that task, and delete the file.", s.name)
+	case errors.As(s.err, &otherFormat):
+		return result.Errorf(result.ReportUnreadable, "%s cannot be read: %v. No JUnit report has the same results. "+
+			"Have its tool write JUnit XML too, or leave the file out with a narrower --junit.", s.name, s.err)
+	case errors.Is(s.err, junit.ErrNotJUnit):
+		return result.Errorf(result.ReportUnreadable, "%s is not JUnit XML: %v. Name only test reports with --junit.",
+			s.name, s.err)
+	case errors.Is(s.err, coverage.ErrNotCoverage):
+		return result.Errorf(result.ReportUnreadable, "%s cannot be read: %v. Name only such reports with --coverage.",
+			s.name, s.err)
+	}
+	return result.Errorf(result.ReportUnreadable, "%s cannot be read: %v. Run the task that writes it again.",
+		s.name, s.err)
+}
+
+func (m *merger) unreadable(s source, task string) {
+	problem := explainUnreadable(s)
 	if task != "" {
 		problem.Module, problem.Task = project.Name(project.ModuleOf(task)), task
 	}

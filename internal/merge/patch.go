@@ -27,7 +27,7 @@ func (m *merger) measurePatch(changes *Changes) {
 			if byModule[mod.name()] == nil {
 				byModule[mod.name()] = &result.Ratio{}
 			}
-			byModule[mod.name()].Add(addChanged(patch, diff, lines))
+			byModule[mod.name()].Add(addChanged(patch, diff, lines.AtWorst()))
 		case role == onJVM && mod.status.Whole():
 			patch.UnknownFiles = append(patch.UnknownFiles, diff.New)
 		case role != notProduction:

@@ -56,6 +56,36 @@ func (s *Scanner) SkipTo(endTag []byte) {
 	}
 }
 
+// TakeCounts passes over the next element if it is empty, in sight, and spelled exactly as the parts with a whole
+// number between each two. It stores those numbers. For any other text it returns false, and leaves that to Next.
+func (s *Scanner) TakeCounts(parts []string, counts []int) bool {
+	if s.selfClosed || s.err != nil {
+		return false
+	}
+	ahead := s.data[s.input.Offset():]
+	at := 0
+	for at < len(ahead) && (ahead[at] == '\n' || ahead[at] == '\r' || ahead[at] == ' ') {
+		at++
+	}
+	for i, part := range parts {
+		if len(ahead)-at <= len(part) || string(ahead[at:at+len(part)]) != part {
+			return false
+		}
+		at += len(part)
+		if i == len(counts) {
+			break
+		}
+		start := at
+		for at < len(ahead) && ahead[at] >= '0' && ahead[at] <= '9' {
+			at++
+		}
+		counts[i] = Count(ahead[start:at])
+	}
+	s.input.Move(at)
+	s.input.Skip()
+	return true
+}
+
 // ElementText reads to the end of the element just started, and returns at most limit bytes of its text.
 func (s *Scanner) ElementText(limit int) string {
 	var text strings.Builder
