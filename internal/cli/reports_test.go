@@ -100,8 +100,10 @@ func TestAnotherFormatMayRepeatTheJUnitXML(t *testing.T) {
 			c := project(t)
 			c.Write("out/TEST-a.xml", Suite(failing("adds[0](1, 2)", "m", 3)))
 			c.Write("out/results.xml", report)
-			e := c.JSON("merge", "--junit", "out/*.xml").Want(1, result.TestsFailed, result.ModuleFailed)
-			Equal(t, "tests", e.Tests.Total, 1)
+			for _, glob := range []string{"out/*.xml", "out/TEST-a.xml, out/results.xml"} {
+				e := c.JSON("merge", "--junit", glob).Want(1, result.TestsFailed, result.ModuleFailed)
+				Equal(t, "tests of "+glob, e.Tests.Total, 1)
+			}
 		})
 	}
 }

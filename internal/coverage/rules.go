@@ -16,8 +16,19 @@ const (
 
 // cell is one line number in one JVM class.
 type cell struct {
-	may   states
-	rules []*rule
+	may states
+	// proven is what may was before any guess.
+	proven states
+	rules  []*rule
+}
+
+// set changes a cell, and keeps the counts of its rules up to date.
+func (c *cell) set(may states) {
+	for _, rule := range c.rules {
+		rule.count(c.may, -1)
+		rule.count(may, 1)
+	}
+	c.may = may
 }
 
 // rule says that between least and most of some cells are in one of the given states.
@@ -25,7 +36,17 @@ type rule struct {
 	cells       []*cell
 	in          states
 	least, most int
-	queued      bool
+	// surely counts the cells that can only be in those states, and possibly all that can be in them.
+	surely, possibly int
+}
+
+func (r *rule) count(may states, step int) {
+	if may&r.in == may {
+		r.surely += step
+	}
+	if may&r.in != 0 {
+		r.possibly += step
+	}
 }
 
 // rules works out what follows for each cell from a report's counters, much as one solves a nonogram.
@@ -43,9 +64,10 @@ type change struct {
 }
 
 func (r *rules) add(cells []*cell, in states, least, most int) {
-	added := &rule{cells: cells, in: in, least: least, most: most, queued: true}
+	added := &rule{cells: cells, in: in, least: least, most: most}
 	for _, c := range cells {
 		c.rules = append(c.rules, added)
+		added.count(c.may, 1)
 	}
 	r.queue = append(r.queue, added)
 }
@@ -80,52 +102,43 @@ func (r *rules) allows(c *cell, to states) bool {
 	r.narrow(c, to)
 	r.deduce()
 	for _, undone := range slices.Backward(r.changes) {
-		undone.cell.may = undone.before
+		undone.cell.set(undone.before)
 	}
 	allowed := !r.contradicted
 	r.contradicted = false
 	return allowed
 }
 
+// narrow does nothing to a cell that can be in none of the states.
 func (r *rules) narrow(c *cell, to states) {
 	if c.may&to == 0 || c.may&to == c.may {
 		return
 	}
 	r.changes = append(r.changes, change{c, c.may})
-	c.may &= to
-	for _, touched := range c.rules {
-		if !touched.queued {
-			touched.queued = true
-			r.queue = append(r.queue, touched)
-		}
-	}
+	c.set(c.may & to)
+	r.queue = append(r.queue, c.rules...)
 }
 
+// deduce applies the rules whose cells have changed, until none has.
 func (r *rules) deduce() {
-	for len(r.queue) > 0 {
-		next := r.queue[0]
-		r.queue = r.queue[1:]
-		next.queued = false
-		r.apply(next)
+	for i := 0; i < len(r.queue); i++ {
+		r.apply(r.queue[i])
 	}
+	r.queue = r.queue[:0]
 }
 
 func (r *rules) apply(rule *rule) {
-	surely, atMost := 0, 0
-	for _, c := range rule.cells {
-		if c.may&rule.in == c.may {
-			surely++
-		}
-		if c.may&rule.in != 0 {
-			atMost++
-		}
-	}
-	r.contradicted = r.contradicted || surely > rule.most || atMost < rule.least
-	to := anything
-	if surely >= rule.most {
-		to &^= rule.in
-	} else if atMost <= rule.least {
+	r.contradicted = r.contradicted || rule.surely > rule.most || rule.possibly < rule.least
+	var to states
+	switch {
+	case rule.surely == rule.possibly:
+		return
+	case rule.surely >= rule.most:
+		to = anything &^ rule.in
+	case rule.possibly <= rule.least:
 		to = rule.in
+	default:
+		return
 	}
 	for _, c := range rule.cells {
 		r.narrow(c, to)

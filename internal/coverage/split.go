@@ -28,6 +28,9 @@ func Split(joined Lines, details Details, parts []Part) []Lines {
 	}
 	grid.noteWhatIsKnown(details, known.contradicted)
 	grid.guess(&known)
+	for _, class := range grid.classes {
+		meetCounters(grid.cellsIn(class), class.Counters)
+	}
 
 	split := make([]Lines, len(parts))
 	for _, row := range grid.rows {
@@ -152,13 +155,18 @@ func (g *grid) addCounterRules(known *rules) {
 		known.add(cells, present, least.lines(), counters.lines())
 	}
 	for _, class := range g.classes {
-		var cells []*cell
 		for _, scope := range class.scopes {
-			cells = append(cells, g.cellsOf[scope]...)
 			count(g.cellsOf[scope], scope.Counters, scope.isExact)
 		}
-		count(cells, class.Counters, true)
+		count(g.cellsIn(class), class.Counters, true)
 	}
+}
+
+func (g *grid) cellsIn(class gridClass) (cells []*cell) {
+	for _, scope := range class.scopes {
+		cells = append(cells, g.cellsOf[scope]...)
+	}
+	return cells
 }
 
 // assumeTheObvious takes a function's statements for its lines, when it has exactly as many as the report counts.
@@ -196,6 +204,9 @@ func (g *grid) spots() (spots []*spot) {
 func (g *grid) noteWhatIsKnown(details Details, contradicted bool) {
 	for _, r := range g.rows {
 		for _, s := range r.spots {
+			for _, c := range s.cells {
+				c.proven = c.may
+			}
 			switch {
 			case !contradicted:
 				s.known = s.may()
@@ -224,48 +235,6 @@ func (s *spot) may() states {
 		may = joint | may&c.may&absent
 	}
 	return may
-}
-
-// guess settles the open cells: first where the code is, the likeliest lines first, and then what ran.
-func (g *grid) guess(known *rules) {
-	spots := g.spots()
-	for _, chance := range []likelihood{likely, possible, unlikely, impossible} {
-		placeCode(known, slices.DeleteFunc(slices.Clone(spots), func(s *spot) bool { return s.likelihood != chance }))
-	}
-	for _, s := range spots {
-		for _, c := range s.cells {
-			known.choose(c, covered)
-		}
-	}
-}
-
-// placeCode puts code on as many of the spots as the counters allow.
-func placeCode(known *rules, spots []*spot) {
-	// A line that only one class can have goes first, before that class's lines are used up.
-	slices.SortStableFunc(spots, func(a, b *spot) int { return a.options() - b.options() })
-	for _, s := range spots {
-		for _, c := range s.cells {
-			if s.may()&absent != 0 {
-				known.choose(c, present)
-			}
-		}
-	}
-	// Two classes share the line on which a lambda starts, which is likelier than code on the next kind of line.
-	for _, s := range spots {
-		for _, c := range s.cells {
-			known.choose(c, present)
-		}
-	}
-}
-
-// options counts the scopes that may still have code on the line.
-func (s *spot) options() (count int) {
-	for _, c := range s.cells {
-		if c.may != absent {
-			count++
-		}
-	}
-	return count
 }
 
 // addTo adds the row's line to the parts that have it.

@@ -99,6 +99,28 @@ func TestASplitHasTrueTotalsAndNeverCreditsALine(t *testing.T) {
 	}
 }
 
+// Here hardly any line is settled, and guesses run into dead ends.
+func TestLongFilesThatBothRanInPartKeepTheirTotals(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 5 {
+		var files []testkit.Marked
+		for _, class := range []string{"A", "B"} {
+			var text strings.Builder
+			for function := range 400 {
+				fmt.Fprintf(&text, " fun f%d() {\n", function)
+				for range 4 + random.IntN(9) {
+					fmt.Fprintf(&text, "  step() //%c\n", "+-"[random.IntN(2)])
+				}
+				text.WriteString(" }\n")
+			}
+			files = append(files, testkit.Marked("class "+class+" {\n"+text.String()+"}\n"))
+		}
+		for i, lines := range split(t, testkit.Joined("maps", "Gps.kt", files...), files...) {
+			testkit.Equal(t, "lines", ratioOf(marksOf(lines.Counted())), ratioOf(files[i].Marks()))
+		}
+	}
+}
+
 func TestAMethodThatRanInPartIsExactBesideOneThatDidNotRun(t *testing.T) {
 	const ran testkit.Marked = "class A {\n fun f() {\n  a() //+\n  b() //-\n  c() //+\n }\n}"
 	const idle testkit.Marked = "class B {\n fun g() {\n  a() //-\n  b() //-\n  c() //-\n }\n}"

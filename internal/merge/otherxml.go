@@ -21,8 +21,8 @@ func (m *merger) dropOtherXML() {
 		readable[f.name] = readable[f.name] || f.err == nil
 	}
 
-	otherThanJUnit := harmlessAmongTests(m.junit, m.selectedJUnit.named(), readable)
-	m.junit = slices.DeleteFunc(m.junit, func(f *junitFile) bool { return otherThanJUnit[f.name] })
+	otherThanJUnit, repeats := harmlessAmongTests(m.junit, m.selectedJUnit.named(), readable)
+	m.junit = slices.DeleteFunc(m.junit, func(f *junitFile) bool { return otherThanJUnit[f.name] || repeats[f.name] })
 
 	named := m.selectedCoverage.named()
 	otherThanCoverage := project.Set{}
@@ -40,7 +40,7 @@ func (m *merger) dropOtherXML() {
 
 // harmlessAmongTests returns the files on disk that are not JUnit XML and may be left out. A test report in another
 // format may be, if the JUnit XML has its tests too. Other XML may be, unless it was named and nothing reads it.
-func harmlessAmongTests(files []*junitFile, named, readable project.Set) project.Set {
+func harmlessAmongTests(files []*junitFile, named, readable project.Set) (otherXML, repeats project.Set) {
 	index := sync.OnceValue(func() *junit.Index {
 		index := &junit.Index{}
 		for _, f := range files {
@@ -48,17 +48,17 @@ func harmlessAmongTests(files []*junitFile, named, readable project.Set) project
 		}
 		return index
 	})
-	harmless := project.Set{}
+	otherXML, repeats = project.Set{}, project.Set{}
 	for _, f := range files {
 		if f.task != "" || !errors.Is(f.err, junit.ErrNotJUnit) {
 			continue
 		}
 		var other *junit.OtherFormatError
 		if errors.As(f.err, &other) {
-			harmless[f.name] = index().Repeats(other)
+			repeats[f.name] = index().Repeats(other)
 		} else {
-			harmless[f.name] = !named[f.name] || readable[f.name]
+			otherXML[f.name] = !named[f.name] || readable[f.name]
 		}
 	}
-	return harmless
+	return otherXML, repeats
 }
