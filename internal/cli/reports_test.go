@@ -39,7 +39,7 @@ func TestASearchPassesOverXMLOfOtherKinds(t *testing.T) {
 		t.Run(search, func(t *testing.T) {
 			c := project(t)
 			c.Write("core/build/reports/lint.xml", lintReport)
-			c.Write("core/build/testng.xml", `<suite><test><classes><class name="demo.SumsTest"/></classes></test></suite>`)
+			c.Write("core/build/testng.xml", `<suite><test><class name="demo.SumsTest"/></test></suite>`)
 			e := c.JSON("merge", "--junit", search, "--coverage", search).OK()
 			Equal(t, "passed tests", e.Tests.Passed, 1)
 			Equal(t, "lines", e.Coverage.Lines(), result.Ratio{Covered: 2, Missed: 2})
@@ -62,7 +62,8 @@ func TestOneGlobCanNameBothKindsOfReport(t *testing.T) {
 }
 
 func testNG(methods string) string {
-	return `<testng-results><suite><test><class name="demo.SumsTest">` + methods + `</class></test></suite></testng-results>`
+	return `<testng-results><suite><test><class name="demo.SumsTest">` +
+		methods + `</class></test></suite></testng-results>`
 }
 
 func openTestReport(class string) string {
@@ -93,7 +94,8 @@ func TestATestReportInAnotherFormatIsNeverDropped(t *testing.T) {
 
 func TestAnotherFormatMayRepeatTheJUnitXML(t *testing.T) {
 	for name, report := range map[string]string{
-		"TestNG":               testNG(`<test-method name="up" is-config="true"/><test-method name="adds" status="FAIL"/>`),
+		"TestNG": testNG(`<test-method name="up" is-config="true"/>` +
+			`<test-method name="adds" status="FAIL"/>`),
 		"the JUnit Platform's": openTestReport("demo.SumsTest"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,8 +113,8 @@ func TestAnotherFormatMayRepeatTheJUnitXML(t *testing.T) {
 func TestADevicesReportWithoutATestIsAnError(t *testing.T) {
 	for file, report := range map[string]string{
 		"core/build/outputs/androidTest-results/connected/debug/TEST-Tablet.xml": `<testsuite tests="0"/>`,
-		"downloads/TEST-Tablet.xml": Suite(
-			`<properties><property name="device" value="Tablet"/><property name="project" value=":core"/></properties>`),
+		"downloads/TEST-Tablet.xml": Suite(`<properties><property name="device" value="Tablet"/>`,
+			`<property name="project" value=":core"/></properties>`),
 	} {
 		t.Run(file, func(t *testing.T) {
 			c := project(t)
@@ -133,7 +135,7 @@ func TestReportsInACentralBuildFolder(t *testing.T) {
 	for name, tc := range map[string]struct{ root, settings, module, buildDir, want string }{
 		"Flutter, from the top":  {".", "android", "android/shell", "build/shell", "android:shell"},
 		"Flutter, from android":  {"android", "android", "android/shell", "build/shell", "shell"},
-		"Flutter, in a monorepo": {".", "apps/a/android", "apps/a/android/shell", "apps/a/build/shell", "apps:a:android:shell"},
+		"Flutter, in a monorepo": {".", "a/android", "a/android/shell", "a/build/shell", "a:android:shell"},
 		"by name":                {".", ".", "libs/shell", "build/shell", "libs:shell"},
 		"by path":                {".", ".", "libs/shell", "build/libs/shell", "libs:shell"},
 		"by path with dashes":    {".", ".", "libs/shell", "build/libs-shell", "libs:shell"},

@@ -119,7 +119,8 @@ func (l layout) ownerOf(name string) (owner *outline.Class, rest []string) {
 // functionAmong returns the first of some names that is a function of a class, or "".
 func (l layout) functionAmong(owner *outline.Class, names []string) string {
 	for _, name := range names {
-		if slices.ContainsFunc(l.Functions, func(f outline.Function) bool { return f.Class == owner && f.Name == name }) {
+		isNamed := func(f outline.Function) bool { return f.Class == owner && f.Name == name }
+		if slices.ContainsFunc(l.Functions, isNamed) {
 			return name
 		}
 	}
@@ -152,7 +153,8 @@ func (l layout) scopesAt(number int, scopes []*scope) []*scope {
 		}
 	}
 	// A companion's properties are set up by the class around it.
-	inCompanion := innermost != nil && innermost.Outer != nil && strings.Contains(l.lines[innermost.Line-1], "companion")
+	inCompanion := innermost != nil && innermost.Outer != nil &&
+		strings.Contains(l.lines[innermost.Line-1], "companion")
 	return keep(func(s *scope) bool {
 		return s.function == "" && (s.owner == innermost || inCompanion && s.owner == innermost.Outer)
 	})

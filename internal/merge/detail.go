@@ -20,7 +20,9 @@ func (m *merger) sources(changes *Changes) (sources []coverage.Source) {
 		for _, file := range project.KeysOf(mod.files) {
 			// What only some of a module's tests miss may well be covered.
 			if mod.status.Whole() && !strings.HasPrefix(file, "/") {
-				sources = append(sources, coverage.Source{Module: mod.name(), Path: file, Lines: mod.files[file].Counted(), Changed: changed[file]})
+				sources = append(sources, coverage.Source{
+					Module: mod.name(), Path: file, Lines: mod.files[file].Counted(), Changed: changed[file],
+				})
 			}
 		}
 	}

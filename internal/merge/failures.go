@@ -165,7 +165,8 @@ func (m *merger) describe(failure junit.Failure) (exception, cause string) {
 
 func (m *merger) newFailure(mod *module, o occurrence) result.Failure {
 	failure := result.Failure{
-		Test: o.test, Cause: o.cause, Quarantined: m.quarantineReason(o.test), Place: result.Place{File: o.location.File, Line: o.location.Line},
+		Test: o.test, Cause: o.cause, Quarantined: m.quarantineReason(o.test),
+		Place: result.Place{File: o.location.File, Line: o.location.Line},
 		Trace: annotate.Truncate(m.Redactor.String(o.failure.Trace), maxTraceBytes),
 	}
 	if o.exception != "" {

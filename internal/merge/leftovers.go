@@ -27,7 +27,9 @@ func (m *merger) placeLeftovers(leftovers []leftover) {
 				continue
 			}
 			key, owner := nameOf(left.file), left.owner
-			knownApart := slices.ContainsFunc(left.match, func(c candidate) bool { return len(m.moduleOf(c).linesOf(c)) > 0 })
+			knownApart := slices.ContainsFunc(left.match, func(c candidate) bool {
+				return len(m.moduleOf(c).linesOf(c)) > 0
+			})
 			if merged && knownApart {
 				m.separate(left)
 			}

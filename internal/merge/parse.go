@@ -140,7 +140,8 @@ func explainUnreadable(s source) *result.Problem {
 	var otherFormat *junit.OtherFormatError
 	switch {
 	case errors.Is(s.err, xmlscan.ErrLimit):
-		return result.Errorf(result.LimitExceeded, "%s is %v. Have its task write less, or several reports.", s.name, s.err)
+		return result.Errorf(result.LimitExceeded, "%s is %v. Have its task write less, or several reports.",
+			s.name, s.err)
 	case errors.Is(s.err, errEmptyDeviceReport):
 		return result.Errorf(result.NoTestReports, "%s is an Android device's report without a test. "+
 			"Check the test runner, its filters and the device's log. If the module has no device tests, "+

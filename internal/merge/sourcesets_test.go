@@ -21,7 +21,9 @@ type shardReport struct {
 
 // mergeSourceSets merges planned reports of the module :nav, which has a Gps.kt in each source set.
 // It returns the lines of each source set's file.
-func mergeSourceSets(t *testing.T, sets map[string]Marked, inputs []string, reports ...shardReport) map[string]map[int]bool {
+func mergeSourceSets(
+	t *testing.T, sets map[string]Marked, inputs []string, reports ...shardReport,
+) map[string]map[int]bool {
 	dir := NewDir(t, nil)
 	modules := []string{":nav"}
 	plan := &planfile.Plan{Modules: []planfile.Module{{Path: ":nav", Dir: "nav"}}}
