@@ -148,6 +148,7 @@ func TestACommonValueHarmsNoTagCountOrPlace(t *testing.T) {
 			Must(t, err)
 			Equal(t, "cases", report.Cases, []junit.Case{{
 				Class: "com.acme.shop.CartTest", Name: "test1()", Seconds: 0.125, Status: junit.Failed,
+				Suite:   "com.acme.shop.CartTest",
 				Failure: &junit.Failure{Type: "java.lang.Error", Message: "got ***", Trace: trace},
 			}})
 		})
