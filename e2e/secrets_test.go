@@ -41,7 +41,7 @@ func TestMaskingKeepsPlacesRetriesAndQuarantine(t *testing.T) {
 	}
 
 	b.Edit(file, "assert false;", "noSuchMethod();")
-	broken := b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
+	broken := b.JSON("parallel").Want(1, result.CompileFailed, result.ModuleFailed)
 	diagnostic := broken.Errors[0].CompileFailures[0].Diagnostics[0]
 	Equal(t, "the compiler's place", place(diagnostic.Place), b.at(file, "noSuchMethod"))
 }
