@@ -99,6 +99,8 @@ type Leg struct {
 type Test struct {
 	Class  string `json:"class"`
 	Method string `json:"method,omitempty"`
+	// Unsure is set for one that is taken only in case, and so need not report.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // The devices that are no emulator of ours.
