@@ -33,7 +33,7 @@ linters:
         below-the-steps:
           files:
             - "**/internal/{plan,run,merge,publish}/*.go"
-            - "**/internal/{gradle,jdk,device,git,github,actions,ci,release,proc,workspace}/*.go"
+            - "**/internal/{choose,gradle,jdk,device,git,github,actions,ci,release,proc,workspace}/*.go"
             - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot,events,outline,report,risk,scores}/*.go"
             - "!**/internal/bench/**"
             - "!$test"

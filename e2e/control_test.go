@@ -87,6 +87,39 @@ func TestTagsAndMatchSelectExactly(t *testing.T) {
 	Equal(t, "problems in one preflight", len(wrong.Want(2, result.ConfigError, result.GitError, result.NoTestModules, result.InvalidFlagValue, result.FlavorUnused).Errors), 6)
 }
 
+// The samples are those that a reader of sources could get wrong. JUnit's own tag filter says what must run.
+func TestTagsLoseNothingThatJUnitWouldRun(t *testing.T) {
+	b := basic(t)
+	b.Write("tools/build.gradle", `dependencies {
+			testImplementation 'org.junit.jupiter:junit-jupiter:5.14.5'
+			testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.14.5'
+		}
+		test.useJUnitPlatform { if (project.hasProperty('byJUnit')) includeTags 'smoke' }`)
+	for name, text := range map[string]string{
+		"a/Base":      `@Tag("smoke") public abstract class Base {}`,
+		"b/Base":      `public abstract class Base { @Nested class Inner { @Test void deep() {} } }`,
+		"a/ATest":     `class ATest extends Base { @Test void one() {} }`,
+		"b/PlainTest": `class PlainTest extends Base { @Test void untagged() {} }`,
+		"b/OuterTest": `@Tag("smoke") class OuterTest extends Base {}`,
+		"b/OffTest":   `@Disabled class OffTest { @Test @Tag("smoke") void off() {} }`,
+		"b/MixedTest": `class MixedTest {
+			@Test @Tag("sm" + "oke") void joined() {}
+			@Test void twice() {}
+			@Test @Tag("smoke") void twice(TestInfo info) {}
+			@Test void untagged() {}
+		}`,
+	} {
+		b.Write("tools/src/test/java/"+name+".java", "package "+name[:1]+"; import org.junit.jupiter.api.*; "+text)
+	}
+	byJUnit, byUs := filepath.Join(t.TempDir(), "events"), filepath.Join(t.TempDir(), "events")
+	b.Call = b.With("KMP_TEST_MODULE_FILTER=tools", "KMP_TEST_COVERAGE_TOOL=none")
+	b.JSON("parallel", "--events", byJUnit, "--gradle-args=-PbyJUnit").OK()
+	b.JSON("parallel", "--events", byUs, "--tags", "smoke").OK()
+	Equal(t, "by JUnit", ran(t, byJUnit),
+		[]string{"a.ATest.one", "b.Base.Inner.deep", "b.MixedTest.joined", "b.MixedTest.twice", "b.OffTest.off"})
+	Equal(t, "by --tags", ran(t, byUs), ran(t, byJUnit))
+}
+
 func TestFailFast(t *testing.T) {
 	b := basic(t)
 	b.Call = b.With("KMP_TEST_ON_FAILURE=fail-fast", "KMP_TEST_MAX_WORKERS=1", "KMP_TEST_COVERAGE_TOOL=none")

@@ -1,4 +1,4 @@
-// Package outline owns finding the classes and functions of a Kotlin or Java file, with their lines and annotations.
+// Package outline finds the classes and functions of a Kotlin, Java or Groovy file, with their lines and annotations.
 // It does not look into a function, so lambdas and local classes belong to the function around them.
 package outline
 
@@ -13,9 +13,19 @@ const maxNesting = 32
 // File is what a source file declares.
 type File struct {
 	Package   string
+	Imports   []Import
 	Classes   []*Class
 	Functions []Function
+	// TypeAliases maps the name of each to the type that it stands for.
+	TypeAliases map[string]string
+	// Unplaced are the annotations that are on none of the classes and functions: on a field, or in a function's body.
+	Unplaced []Annotation
+	// Doubtful is set when some of the file was not understood, so that it may declare more than this.
+	Doubtful bool
 }
+
+// Import makes what Path names known as Name. With the name *, it does so for all that Path holds.
+type Import struct{ Path, Name string }
 
 // Class is a class, an interface, an object or an annotation.
 type Class struct {
@@ -24,10 +34,14 @@ type Class struct {
 	// Line is that of its keyword.
 	Line, EndLine int
 	// Abstract is set for all that cannot be instantiated.
-	Abstract    bool
+	Abstract bool
+	// Modifiers are the words before its name, with the keyword.
+	Modifiers []string
+	// Supertypes are as they are written, without type arguments.
 	Supertypes  []string
 	Annotations []Annotation
-	Functions   []Function
+	// Functions also has the annotated ones that lack a body.
+	Functions []Function
 }
 
 // Function is also a constructor, an init block, or a property with an accessor.
@@ -36,10 +50,13 @@ type Function struct {
 	// Class is nil at the top level.
 	Class         *Class
 	Line, EndLine int
+	Modifiers     []string
 	Annotations   []Annotation
+	// Parameters are as they are written.
+	Parameters string
 }
 
-// Annotation has its name without a package, and its arguments as they are written.
+// Annotation has its name and its arguments as they are written.
 type Annotation struct{ Name, Arguments string }
 
 // Path joins the names of a class and those around it.
@@ -48,6 +65,11 @@ func (c *Class) Path(separator string) string {
 		return c.Name
 	}
 	return c.Outer.Path(separator) + separator + c.Name
+}
+
+// Is reports whether the class has any of these modifiers or keywords.
+func (c *Class) Is(modifiers ...string) bool {
+	return slices.ContainsFunc(modifiers, func(modifier string) bool { return slices.Contains(c.Modifiers, modifier) })
 }
 
 // Title is the function's name with its classes.
@@ -59,12 +81,15 @@ func (f Function) Title() string {
 }
 
 func isKotlin(file string) bool { return strings.HasSuffix(file, ".kt") }
+func isGroovy(file string) bool { return strings.HasSuffix(file, ".groovy") }
 
 type parser struct {
 	File
-	text         string
-	tokens       []token
-	kotlin, java bool
+	text                 string
+	tokens               []token
+	kotlin, java, groovy bool
+	// read holds the index of each @ that was read before a declaration.
+	read map[int]bool
 }
 
 // A file's tokens take ten times its size, so their memory is used again.
@@ -75,8 +100,17 @@ func Parse(file, text string) File {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
-	*p = parser{text: text, tokens: tokenise(p.tokens[:0], Code(file, text)), kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java")}
+	code, ended := blank(file, text)
+	tokens, regular := tokenise(p.tokens[:0], code)
+	*p = parser{
+		text: text, tokens: tokens, read: map[int]bool{},
+		kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java"), groovy: isGroovy(file),
+	}
+	// Scala is read by Java's rules, which finds only some of it. Lines that end in a bare CR are not told apart.
+	known := (p.kotlin || p.java || p.groovy) && strings.Count(text, "\r") == strings.Count(text, "\r\n")
+	p.Doubtful = !ended || !regular || !known
 	p.members(0, len(p.tokens), nil, 0)
+	p.findUnplaced()
 	return p.File
 }
 
@@ -94,61 +128,72 @@ func (p *parser) name(i int) string { return strings.Trim(p.get(i).text, "`") }
 // after returns the index that follows a token, or the group that it opens.
 func (p *parser) after(i int) int { return max(i, p.get(i).partner) + 1 }
 
-// dotted reads a qualified name, and returns its parts and the index after it.
-func (p *parser) dotted(i int) (parts []string, next int) {
-	for parts = []string{p.name(i)}; p.is(i+1, ".") && p.get(i+2).isName(); i += 2 {
+// dotted reads a qualified name, and returns it and the index after it.
+func (p *parser) dotted(i int) (name string, next int) {
+	parts := []string{p.name(i)}
+	for ; p.is(i+1, ".") && p.get(i+2).isName(); i += 2 {
 		parts = append(parts, p.name(i+2))
 	}
-	return parts, i + 1
+	return strings.Join(parts, "."), i + 1
+}
+
+// inParentheses returns the text within the parentheses that open at an index, if any do, and the index after them.
+func (p *parser) inParentheses(i int) (text string, next int) {
+	open := p.get(i)
+	if open.text != "(" || open.partner <= i {
+		return "", i
+	}
+	return p.text[open.at+1 : p.get(open.partner).at], open.partner + 1
+}
+
+var modifierWords = []string{
+	"abstract", "annotation", "sealed", "private", "internal", "static", "inner", "companion", "enum", "data", "value",
+	"expect", "actual",
 }
 
 func (p *parser) members(i, end int, class *Class, depth int) {
 	var annotations []Annotation
-	abstract := false
+	var modifiers []string
 	for i < end {
 		switch {
 		case p.is(i, "@") && !p.is(i+1, "interface"):
-			var annotation Annotation
-			annotation, i = p.annotation(i + 1)
-			annotations = append(annotations, annotation)
+			var more []Annotation
+			more, i = p.annotations(i)
+			annotations = append(annotations, more...)
 			continue
 		case p.is(i, "package"):
-			var parts []string
-			parts, i = p.dotted(i + 1)
-			p.Package = strings.Join(parts, ".")
+			p.Package, i = p.dotted(i + 1)
+		case p.is(i, "import") && class == nil:
+			i = p.importAt(i + 1)
+		case p.is(i, "typealias") && p.kotlin:
+			i = p.typeAlias(i + 1)
 		case p.startsClass(i):
-			declared := &Class{Outer: class, Annotations: annotations, Abstract: abstract || p.is(i, "interface")}
+			declared := &Class{Outer: class, Annotations: annotations, Modifiers: append(modifiers, p.name(i))}
+			declared.Abstract = declared.Is("abstract", "interface", "trait") ||
+				p.kotlin && declared.Is("annotation", "sealed")
 			declared.Line = p.get(i).line
 			i = p.class(i, end, declared, depth)
 			declared.EndLine = p.get(i - 1).line
 		case p.startsMember(i):
-			i = p.member(i, end, Function{Class: class, Annotations: annotations})
+			i = p.member(i, end, Function{Class: class, Annotations: annotations, Modifiers: modifiers})
 		default:
-			abstract = abstract || p.is(i, "abstract", "annotation", "sealed")
+			if p.is(i, modifierWords...) {
+				modifiers = append(modifiers, p.name(i))
+			}
 			i = p.after(i)
 			continue
 		}
-		annotations, abstract = nil, false
+		annotations, modifiers = nil, nil
 	}
-}
-
-func (p *parser) annotation(i int) (Annotation, int) {
-	if p.is(i+1, ":") { // a use-site target
-		i += 2
-	}
-	parts, next := p.dotted(i)
-	annotation := Annotation{Name: parts[len(parts)-1]}
-	if open := p.get(next); open.text == "(" && open.partner > next {
-		annotation.Arguments, next = p.text[open.at+1:p.get(open.partner).at], open.partner+1
-	}
-	return annotation, next
+	p.Unplaced = append(p.Unplaced, annotations...)
 }
 
 func (p *parser) startsClass(i int) bool {
 	if p.kotlin {
 		return p.is(i, "class", "interface", "object") && !p.is(i-1, ".", ":")
 	}
-	return p.is(i, "class", "interface", "enum", "record") && !p.is(i-1, ".") && p.get(i+1).isName()
+	isKeyword := p.is(i, "class", "interface", "enum", "record") || p.groovy && p.is(i, "trait")
+	return isKeyword && !p.is(i-1, ".") && p.get(i+1).isName()
 }
 
 func (p *parser) class(i, end int, class *Class, depth int) int {
@@ -160,6 +205,7 @@ func (p *parser) class(i, end int, class *Class, depth int) int {
 	for i++; i < end && !p.is(i, ";") && (!p.kotlin || i <= headerEnd || p.continues(i)); i = p.after(i) {
 		switch {
 		case p.is(i, "{"):
+			p.Doubtful = p.Doubtful || depth == maxNesting
 			if depth < maxNesting {
 				p.members(i+1, p.after(i)-1, class, depth+1)
 			}
@@ -169,8 +215,8 @@ func (p *parser) class(i, end int, class *Class, depth int) int {
 		case p.is(i, ">"):
 			angles = max(0, angles-1)
 		case angles == 0 && p.is(i, ":", ",", "extends", "implements"):
-			parts, _ := p.dotted(i + 1)
-			class.Supertypes = append(class.Supertypes, parts[len(parts)-1])
+			supertype, _ := p.dotted(i + 1)
+			class.Supertypes = append(class.Supertypes, supertype)
 		}
 	}
 	return i
@@ -196,23 +242,40 @@ func (p *parser) startsMember(i int) bool {
 	if p.kotlin {
 		return p.is(i, "fun", "val", "var", "init", "constructor") && !p.is(i+1, "interface") && !p.is(i-1, ".")
 	}
-	return p.is(i, "=", ";") || p.get(i).isName() && p.is(i+1, "(")
+	return p.is(i, "=", ";") || (p.get(i).isName() || p.endsQuotedName(i)) && p.is(i+1, "(")
+}
+
+// endsQuotedName reports the closing quote of a name such as Spock's def "adds two numbers"().
+func (p *parser) endsQuotedName(i int) bool {
+	return p.groovy && p.is(i, `"`, "'") && p.is(i-1, p.get(i).text)
 }
 
 // member reads a function, or passes over a field, and returns the index after it.
 func (p *parser) member(i, end int, function Function) int {
 	var named, next int
+	hasBody := true
 	if p.kotlin {
 		next = p.statementEnd(i, end)
 		named = p.kotlinName(i, next)
 	} else {
 		named, next = p.javaMember(i, end)
+		hasBody = p.is(next-1, "}")
 	}
-	if named >= 0 {
-		function.Name, function.Line, function.EndLine = p.name(named), p.get(named).line, p.get(next-1).line
-		if p.Functions = append(p.Functions, function); function.Class != nil {
-			function.Class.Functions = append(function.Class.Functions, function)
-		}
+	if named < 0 || !hasBody && len(function.Annotations) == 0 {
+		p.Unplaced = append(p.Unplaced, function.Annotations...)
+		return next
+	}
+	function.Name = p.name(named)
+	if p.endsQuotedName(named) {
+		function.Name = p.text[p.get(named-1).at+1 : p.get(named).at]
+	}
+	function.Line, function.EndLine = p.get(named).line, p.get(next-1).line
+	function.Parameters, _ = p.inParentheses(named + 1)
+	if hasBody {
+		p.Functions = append(p.Functions, function)
+	}
+	if function.Class != nil {
+		function.Class.Functions = append(function.Class.Functions, function)
 	}
 	return next
 }
@@ -255,7 +318,7 @@ func (p *parser) javaMember(i, end int) (named, next int) {
 	if p.is(next, "{") {
 		return i, p.after(next)
 	}
-	return -1, next
+	return i, next
 }
 
 func (p *parser) statementEnd(i, end int) int {

@@ -71,7 +71,8 @@ func listing(file File) (lines []string) {
 func TestKotlin(t *testing.T) {
 	for _, text := range []string{kotlinSource, "\uFEFF" + strings.ReplaceAll(kotlinSource, "\n", "\r\n")} {
 		Equal(t, "outline", listing(Parse("A.kt", text)), []string{
-			`Cart false [Base Face] [{Tag "slow"}]`, "Cart$Companion false [] []", "Cart$Bare false [] []", "Cart$Hook true [] []",
+			`Cart false [Base shop.Face] [{Tag "slow"}]`,
+			"Cart$Companion false [] []", "Cart$Bare false [] []", "Cart$Hook true [] []",
 			"Cart.size 9-10 []", "Cart.init 12-12 []", "Cart.it's two, really 15-17 [{Test } {Category Slow::class}]", "Cart.pick 19-24 []",
 			"Cart.Companion.of 27-27 []", "Cart.Hook.run 30-30 []", "top 33-33 []", "shop.cart",
 		})
@@ -100,4 +101,20 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestImportsAndAliases(t *testing.T) {
+	file := Parse("A.kt", "import a.B\nimport a.C as D\nimport e.*\ntypealias F<T> = g.H<T>\ntypealias I = () -> Unit")
+	Equal(t, "imports", file.Imports, []Import{{"a.B", "B"}, {"a.C", "D"}, {"e", "*"}})
+	Equal(t, "aliases", file.TypeAliases, map[string]string{"F": "g.H"})
+}
+
+func TestAFileThatCompilesIsNotDoubted(t *testing.T) {
+	Equal(t, "Kotlin", Parse("A.kt", kotlinSource).Doubtful, false)
+	Equal(t, "Java", Parse("A.java", javaSource).Doubtful, false)
+}
+
+func TestAnnotationsOnNoDeclarationAreKept(t *testing.T) {
+	file := Parse("A.kt", "class A { @get:Rule val a = 1\n@Test fun b(@TempDir c: File) { return@b } }")
+	Equal(t, "unplaced", file.Unplaced, []Annotation{{Name: "Rule"}, {Name: "TempDir"}})
 }

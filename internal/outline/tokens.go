@@ -2,29 +2,44 @@ package outline
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 )
 
 // blanker replaces comments, and what is between quotes, with spaces. Every other byte keeps its place.
 type blanker struct {
-	text   []byte
-	kotlin bool
-	at     int
-	// open holds the delimiter of each string, and a brace for each template or block within one, that has not ended.
-	open []string
+	text           []byte
+	kotlin, groovy bool
+	at             int
+	// open holds each string, and each template or block within one, that has not ended.
+	open []opening
+	// unended is set when a string or a comment lacks its end.
+	unended bool
+}
+
+type opening struct {
+	// delimiter is a string's quotes, or a brace.
+	delimiter string
+	// template is what starts a template in this string, or "".
+	template string
 }
 
 // Code returns a source text without its comments and the contents of its strings.
 func Code(file, text string) string {
-	b := blanker{text: []byte(text), kotlin: isKotlin(file)}
+	code, _ := blank(file, text)
+	return code
+}
+
+func blank(file, text string) (code string, ended bool) {
+	b := blanker{text: []byte(text), kotlin: isKotlin(file), groovy: isGroovy(file)}
 	for b.at < len(b.text) {
-		if len(b.open) == 0 || b.open[len(b.open)-1] == "{" {
-			b.inCode()
+		if len(b.open) == 0 || b.open[len(b.open)-1].delimiter == "{" {
+			b.inCode(text)
 		} else {
 			b.inString(b.open[len(b.open)-1])
 		}
 	}
-	return string(b.text)
+	return string(b.text), !b.unended && len(b.open) == 0
 }
 
 func (b *blanker) sees(prefix string) bool { return bytes.HasPrefix(b.text[b.at:], []byte(prefix)) }
@@ -54,7 +69,7 @@ func (b *blanker) upTo(chars string) int {
 	return len(b.text) - b.at
 }
 
-func (b *blanker) inCode() {
+func (b *blanker) inCode(original string) {
 	switch char := b.text[b.at]; {
 	case char == '/' && b.sees("//"):
 		b.blank(b.upTo("\n"))
@@ -63,14 +78,11 @@ func (b *blanker) inCode() {
 	case char == '`':
 		b.pass(b.upTo("`\n") + 1)
 	case char == '"' || char == '\'':
-		quote := string(char)
-		if b.sees(`"""`) {
-			quote = `"""`
-		}
-		b.pass(len(quote))
-		b.open = append(b.open, quote)
+		opened := b.stringAt(original)
+		b.pass(len(opened.delimiter))
+		b.open = append(b.open, opened)
 	case char == '{' && len(b.open) > 0:
-		b.open = append(b.open, "{")
+		b.open = append(b.open, opening{delimiter: "{"})
 		b.blank(1)
 	case char == '}' && len(b.open) > 0:
 		b.open = b.open[:len(b.open)-1]
@@ -80,10 +92,27 @@ func (b *blanker) inCode() {
 	}
 }
 
+// stringAt describes the string that starts here. In Kotlin, dollars before it say how many start a template.
+func (b *blanker) stringAt(original string) opening {
+	quote := original[b.at : b.at+1]
+	opened := opening{delimiter: quote}
+	if triple := strings.Repeat(quote, 3); b.sees(triple) && (quote == `"` || b.groovy) {
+		opened.delimiter = triple
+	}
+	if quote == `"` && (b.kotlin || b.groovy) {
+		dollars := b.at - len(strings.TrimRight(original[:b.at], "$"))
+		opened.template = strings.Repeat("$", max(1, dollars)) + "{"
+	}
+	return opened
+}
+
 func (b *blanker) comment() {
 	b.blank(2)
-	for depth := 1; depth > 0 && b.at < len(b.text); {
+	for depth := 1; depth > 0; {
 		switch {
+		case b.at == len(b.text):
+			b.unended = true
+			return
 		case b.sees("*/"):
 			depth--
 			b.blank(2)
@@ -96,15 +125,17 @@ func (b *blanker) comment() {
 	}
 }
 
-func (b *blanker) inString(quote string) {
+func (b *blanker) inString(opened opening) {
+	quote := opened.delimiter
 	raw := len(quote) == 3
 	switch {
 	case b.sees(`\`) && (!raw || !b.kotlin):
 		b.blank(2)
-	case b.kotlin && quote != "'" && b.sees("${"):
-		b.open = append(b.open, "{")
-		b.blank(2)
-	case b.sees(quote) && (!raw || !b.sees(`""""`)), !raw && b.sees("\n"):
+	case opened.template != "" && b.sees(opened.template):
+		b.open = append(b.open, opening{delimiter: "{"})
+		b.blank(len(opened.template))
+	case b.sees(quote) && (!raw || !b.sees(quote+quote[:1])), !raw && b.sees("\n"):
+		b.unended = b.unended || b.sees("\n")
 		b.open = b.open[:len(b.open)-1]
 		b.pass(len(quote))
 	default:
@@ -126,8 +157,12 @@ func inWord(char byte) bool {
 
 func (t token) isName() bool { return t.text != "" && (inWord(t.text[0]) || t.text[0] == '`') }
 
-func tokenise(tokens []token, code string) []token {
+var openers = map[byte]string{')': "(", ']': "[", '}': "{"}
+
+// tokenise also reports whether the code is regular: its brackets pair up, and it has no stray byte.
+func tokenise(tokens []token, code string) (_ []token, regular bool) {
 	var open []int
+	regular = !strings.Contains(code, "\x00")
 	for at, line := 0, 1; at < len(code); {
 		char, end := code[at], at+1
 		if char <= ' ' {
@@ -147,12 +182,15 @@ func tokenise(tokens []token, code string) []token {
 		case '(', '[', '{':
 			open = append(open, len(tokens))
 		case ')', ']', '}':
+			regular = regular && len(open) > 0 && tokens[open[len(open)-1]].text == openers[char]
 			if len(open) > 0 {
 				next.partner, open = open[len(open)-1], open[:len(open)-1]
 				tokens[next.partner].partner = len(tokens)
 			}
+		case '\\': // It starts one of Java's Unicode escapes, or is in a Groovy pattern.
+			regular = false
 		}
 		tokens = append(tokens, next)
 	}
-	return tokens
+	return tokens, regular && len(open) == 0
 }

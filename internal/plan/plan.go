@@ -10,7 +10,6 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
-	"github.com/kmp-test-action/kmp-test-action/internal/outline"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -88,14 +87,12 @@ type planner struct {
 	// unchosen holds the legs that have none of the chosen tests.
 	unchosen project.Set
 
-	sizes    map[string]int64
-	outlines map[string]outline.File
-	values   map[string][]string
+	sizes map[string]int64
 }
 
 // Make plans a run. It returns the plan also with an error, with what was known by then.
 func Make(request Request) (*planfile.Plan, error) {
-	p := &planner{Request: request, sizes: map[string]int64{}, outlines: map[string]outline.File{}, unchosen: project.Set{}, plan: &planfile.Plan{
+	p := &planner{Request: request, sizes: map[string]int64{}, unchosen: project.Set{}, plan: &planfile.Plan{
 		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
 		Benchmarks: request.Benchmarks != nil, Reuse: request.Reuse, Dependents: request.Model.Dependents(),
 	}}
