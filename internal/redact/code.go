@@ -46,6 +46,7 @@ var codeInText = regexp.MustCompile(strings.Join([]string{
 	`([a-z]\w*\.){2,}[A-Z][\w$]*|([a-z]\w*\.)+[A-Z]\w*(Error|Exception)\b`,
 	`(> Task |Execution failed for task ')(:[\w.-]+)+`,
 	`There were failing tests|Test run failed to complete|Test failed to run to completion|\* What went wrong:`,
+	`(?i:^\s*Test (ignored|skipped)\s*$)`,
 	`\d+ tests? failed on \d+ targets?|failed with \d+ errors?`,
 }, "|"))
 

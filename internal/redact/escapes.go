@@ -110,7 +110,7 @@ func readReference(text string, at int) (string, int) {
 // readBackslash reads the escapes of JSON and of properties files.
 func readBackslash(text string, at int) (string, int) {
 	next := text[at+1 : min(len(text), at+2)]
-	if next != "" && strings.Contains(`\"'/:=#!$`, next) {
+	if strings.ContainsAny(next, `\"'/:=#!$`) {
 		return next, len(`\"`)
 	}
 	if next != "u" {

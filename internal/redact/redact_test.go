@@ -122,6 +122,7 @@ func TestPlacesInTheCodeAreKept(t *testing.T) {
 		"org.opentest4j.AssertionFailedError: no",
 		"> Task :lib1:test FAILED",
 		"There were failing tests.",
+		"test ignored",
 	} {
 		Equal(t, "kept", r.String("test\n"+line+"\ncom.acme.shop 1"), "***\n"+line+"\n*** ***")
 	}

@@ -88,10 +88,10 @@ func (r Redactor) xmlName(name string) string {
 }
 
 var (
-	// The counts, times, states and places of JUnit reports.
+	// The counts, times, states and places of test reports.
 	junitStructure = []string{
 		"tests", "failures", "errors", "skipped", "disabled", "flakes", "flaky", "assertions",
-		"time", "timestamp", "status", "file", "line",
+		"time", "timestamp", "status", "file", "line", "total", "is-config",
 	}
 	// No test can put text into these elements of a coverage report.
 	coverageElements = []string{
@@ -103,9 +103,12 @@ func (r Redactor) attribute(element, name, value string) string {
 	switch {
 	case slices.Contains(junitStructure, name), slices.Contains(coverageElements, element):
 		return r.Structure(value)
-	case name == "classname", name == "type", name == "name" && strings.HasPrefix(element, "testsuite"):
+	case name == "name" && element == "property", strings.HasPrefix(name, "xmlns"):
+		return r.Structure(value)
+	case strings.EqualFold(name, "classname"), name == "type",
+		name == "name" && strings.HasPrefix(element, "testsuite"):
 		return r.Class(value)
-	case name == "name" && element == "testcase":
+	case name == "name" && (element == "testcase" || element == "test-method"):
 		return r.TestName(value)
 	}
 	return r.String(value)

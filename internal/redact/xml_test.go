@@ -155,6 +155,11 @@ func TestACommonValueHarmsNoTagCountOrPlace(t *testing.T) {
 	}
 }
 
+func TestACommonValueHarmsNoPropertysName(t *testing.T) {
+	got := copied(t, masking("device"), `<testsuite><property name="device" value="my device"/></testsuite>`)
+	Contains(t, got, `name="device" value="my ***"`)
+}
+
 func TestACommonValueHarmsNoCoverage(t *testing.T) {
 	original := Kover(Covered("demo.test", "Sums1.kt", "+-+"))
 	want, err := coverage.Parse(&xmlscan.Scanner{}, strings.NewReader(original))
