@@ -189,6 +189,9 @@ func TestFrameworks(t *testing.T) {
 		{"an inherited JUnit 3 test", files{"t/A.java": `@interface Smoke {}
 			abstract class B extends junit.framework.TestCase { public void testX() {} }
 			@Smoke class A extends B {}`}, "A#testX?"},
+		{"a method that is only named as a test", files{
+			"t/A.java": "class A implements Cloneable { @Smoke public void testX() {} } @interface Smoke {}",
+		}, "A#testX?"},
 		{"an inherited nested class", files{"t/A.java": jupiter + `
 			abstract class B { @Nested class In { @Test void x() {} } }
 			@Tag("smoke") class A extends B {} class C extends B {}`}, "A? B$In#x?"},
@@ -289,7 +292,7 @@ func TestDeclaresNoTests(t *testing.T) {
 		name, file, text string
 		want             bool
 	}{
-		{"helpers", "t/Fakes.kt", "// @Test\nclass Clock : Runnable { override fun run() {} }", true},
+		{"helpers", "t/Fakes.kt", "// @Test\nclass Clock : Runnable { fun testScope() {} }", true},
 		{"no code", "t/notes.txt", "@Test", true},
 		{"a theory", "t/A.java", "class A { @Theory void x() {} }", false},
 		{"an alias", "t/A.kt", "import kotlin.test.Test as T\nclass A { @T fun x() {} }", false},

@@ -26,6 +26,8 @@ type declaredTest struct {
 	anyMethod bool
 	// mayBeNoTest is set when this is a guess. mayNotReport is also set for a test that its framework can pass over.
 	mayBeNoTest, mayNotReport bool
+	// onlyByName is set for a method that is named as a test, in a class that no known framework runs.
+	onlyByName bool
 }
 
 func (t declaredTest) className() string { return strings.ReplaceAll(t.class, "$", ".") }
@@ -101,10 +103,14 @@ func (s *sources) testsOf(class scope, above ancestry, own marks, whole declared
 	isSpec := slices.ContainsFunc(above.foreign, specBase.MatchString)
 	hasOwnRunner := len(own.runners) > 0 && !slices.ContainsFunc(own.runners, plainRunner.MatchString)
 	whole.byClassOnly = isSpec || hasOwnRunner
-	for _, m := range s.methodsOf(above) {
+	methods := s.methodsOf(above)
+	for _, m := range methods {
 		if test, isTest := testFor(m, above, own, whole); isTest {
 			tests = append(tests, test)
 		}
+	}
+	if len(tests) == 0 && len(class.class.Supertypes) > 0 {
+		tests = namedAsTests(methods, whole)
 	}
 
 	isSuite := own.hasAny("Suite") || slices.ContainsFunc(own.runners, suiteRunner.MatchString)
@@ -125,6 +131,19 @@ func (s *sources) testsOf(class scope, above ancestry, own marks, whole declared
 		return tests
 	}
 	return append(tests, whole)
+}
+
+// namedAsTests is for a build whose own runner goes by names, as JUnit 3 does.
+func namedAsTests(methods []method, whole declaredTest) (tests []declaredTest) {
+	for _, m := range methods {
+		if strings.HasPrefix(m.name, "test") {
+			test := whole
+			test.method, test.marks = m.name, m.with(whole.marks)
+			test.mayNotReport, test.onlyByName = true, true
+			tests = append(tests, test)
+		}
+	}
+	return tests
 }
 
 var (

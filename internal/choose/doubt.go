@@ -87,7 +87,8 @@ var testFileName = regexp.MustCompile(`(Tests?|Spec|Suite|IT)\.\w+$`)
 // so ask it after the build has generated its sources. With no folders nothing is known, and it returns false.
 func DeclaresNoTests(w *workspace.Workspace, dirs []string) bool {
 	s := newRepository(w).sourcesIn(dirs)
-	if len(dirs) == 0 || s.doubt() != "" || len(s.tests()) > 0 {
+	mayRun := func(test declaredTest) bool { return !test.onlyByName }
+	if len(dirs) == 0 || s.doubt() != "" || slices.ContainsFunc(s.tests(), mayRun) {
 		return false
 	}
 	// An abstract test that nothing extends, or a test file that has lost its annotations, is no helper.
