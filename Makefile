@@ -1,6 +1,7 @@
-.PHONY: test quick lint fetch kotlin-lane java-lane e2e ship fuzz bench generate
+.PHONY: test quick lint fetch kotlin-lane java-lane e2e record ship fuzz bench generate
 
 E2E = go test -tags e2e -count=1 -timeout 30m
+JOURNEYS = go test -count=1 -timeout 30m -parallel 1 ./journeys
 # One lane leaves a core idle for a third of the time. Tests that share the shop's daemon,
 # the copies of mutate or the machine's devices are in the same lane, by their names.
 # The other names are of tests that share nothing, and even the lanes out.
@@ -21,6 +22,7 @@ kotlin-lane:
 
 java-lane:
 	$(E2E) -skip '$(KOTLIN_LANE)' ./e2e
+	KMP_TEST_GRADLE=live $(JOURNEYS)
 
 # The everyday tier: needs only Go and git.
 quick:
@@ -32,6 +34,10 @@ lint:
 # Only the tests on real Gradle and act. To run some: make e2e RUN=TestShop
 e2e:
 	scripts/offline.sh $(E2E) -v -run '$(RUN)' ./e2e
+
+# Runs journeys on the real Gradle, and saves what it did for the quick tier. For some: make record RUN=retry
+record:
+	KMP_TEST_GRADLE=record scripts/offline.sh $(JOURNEYS) -run 'TestJourneys/$(RUN)'
 
 # A dry run of the release and of each way to install it, and the table of Gradle and Kotlin versions.
 ship:

@@ -207,7 +207,7 @@ outputs:
     description: "Percent of lines covered. Empty when unknown or partial."
     value: ${{ steps.main.outputs.line-coverage }}
   patch-coverage:
-    description: "Percent of changed lines covered. Empty when unknown, or when no coverable line changed."
+    description: "Percent of changed lines covered. Empty when unknown or partial, or when no coverable line changed."
     value: ${{ steps.main.outputs.patch-coverage }}
   envelope-path:
     description: "The file that holds the full JSON envelope."

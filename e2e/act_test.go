@@ -71,7 +71,7 @@ type ci struct {
 
 func newCI(t *testing.T, b build) *ci {
 	c := &ci{build: b, github: fakegithub.New(t), home: NewDir(t, nil), env: []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")}}
-	copyFromProject(c.home, ".", "action")
+	CopyFromProject(c.home, ".", "action")
 	// One shard at a time, so that they share a daemon.
 	c.home.Edit("action/examples/workflows/sharded.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")
 	c.home.Edit("action/.github/workflows/kmp-test.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")

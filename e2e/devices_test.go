@@ -379,7 +379,7 @@ func TestWithNoDeviceTheStandInAnswersAsRealADB(t *testing.T) {
 
 func TestActShopAndDeviceShards(t *testing.T) {
 	b, l := shop(t), newLab(t)
-	copyFromProject(b.Dir, "e2e/testdata/devices", "devices")
+	CopyFromProject(b.Dir, "e2e/testdata/devices", "devices")
 	b.Append("settings.gradle.kts", `includeBuild("devices")`)
 	b.Write(".kmp-test-runner.json", `{"defaults": {"apiLevels": [30, 34], "shards": 4, "coverageTool": "none",
 		"excludeTask": ["core:*:{ios,linux}*", "core:catalog:*", "feature:*", "server:*"]}}`)

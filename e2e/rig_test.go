@@ -71,16 +71,6 @@ func binary(t *testing.T, name string) string {
 // build is a committed copy of a sample build.
 type build struct{ clitest.Call }
 
-// copyFromProject copies a folder of this repository, without what git ignores.
-func copyFromProject(to Dir, source, subfolder string) {
-	from := Dir{T: to.T, Root: filepath.Join(ProjectRoot(), source)}
-	for file := range strings.SplitSeq(strings.Trim(from.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00"), "\x00") {
-		if _, err := os.Stat(from.Path(file)); err == nil {
-			to.Write(filepath.Join(subfolder, file), from.Read(file))
-		}
-	}
-}
-
 func newBuild(t *testing.T, source, subfolder, version string) build {
 	// Not t.TempDir, which fails the test when a daemon that is winding a build down still writes there.
 	root, err := os.MkdirTemp(scratch, "project")
@@ -88,7 +78,7 @@ func newBuild(t *testing.T, source, subfolder, version string) build {
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	b := build{clitest.Call{Dir: Dir{T: t, Root: root}}}
 	if source != "" {
-		copyFromProject(b.Dir, source, subfolder)
+		CopyFromProject(b.Dir, source, subfolder)
 	}
 	wrapper := filepath.Join(subfolder, "gradlew")
 	if source != "examples/shop" || version != gradle9 {

@@ -34,7 +34,7 @@ func shell(t *testing.T, dir, script string, env ...string) string {
 func TestShipEveryWayToInstall(t *testing.T) {
 	const version = "1.0.7"
 	source := NewDir(t, nil)
-	copyFromProject(source, ".", "")
+	CopyFromProject(source, ".", "")
 	source.Commit()
 	source.Git("remote", "add", "origin", "https://github.com/"+release.Repository())
 	shell(t, source.Root, "chmod +x scripts/*.sh; scripts/prepare-release.sh "+version)

@@ -204,7 +204,7 @@ on:
         description: "Percent of lines covered. Empty when unknown or partial."
         value: ${{ jobs.result.outputs.line-coverage }}
       patch-coverage:
-        description: "Percent of changed lines covered. Empty when unknown, or when no coverable line changed."
+        description: "Percent of changed lines covered. Empty when unknown or partial, or when no coverable line changed."
         value: ${{ jobs.result.outputs.patch-coverage }}
 permissions: {}
 defaults:
@@ -306,6 +306,11 @@ jobs:
           system-image: ${{ inputs.system-image }}
           simulator: ${{ inputs.simulator }}
           attach: ${{ inputs.attach }}
+          min-line-coverage: ${{ inputs.min-line-coverage }}
+          min-branch-coverage: ${{ inputs.min-branch-coverage }}
+          min-patch-coverage: ${{ inputs.min-patch-coverage }}
+          max-coverage-drop: ${{ inputs.max-coverage-drop }}
+          min-missed-lines: ${{ inputs.min-missed-lines }}
           project-root: ${{ inputs.project-root }}
           json: ${{ inputs.json || '' }}
           verbosity: ${{ inputs.verbosity }}

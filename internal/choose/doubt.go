@@ -83,12 +83,13 @@ func (s *sources) mayAskAProcessor() bool {
 
 var testFileName = regexp.MustCompile(`(Tests?|Spec|Suite|IT)\.\w+$`)
 
-// DeclaresNoTests reports whether source folders surely hold nothing but helpers. It reads the folders as they are,
-// so ask it after the build has generated its sources. With no folders nothing is known, and it returns false.
+// DeclaresNoTests reports whether source folders in which the test engine found nothing hold only helpers.
+// It reads the folders as they are, so ask it after the build has generated its sources. With no folders nothing is known, and it returns false.
 func DeclaresNoTests(w *workspace.Workspace, dirs []string) bool {
 	s := newRepository(w).sourcesIn(dirs)
-	mayRun := func(test declaredTest) bool { return !test.onlyByName }
-	if len(dirs) == 0 || s.doubt() != "" || slices.ContainsFunc(s.tests(), mayRun) {
+	// The engine has found nothing, which settles the guesses, such as a fake that extends a library's class.
+	isSure := func(test declaredTest) bool { return !test.onlyByName && !test.mayBeNoTest }
+	if len(dirs) == 0 || s.doubt() != "" || slices.ContainsFunc(s.tests(), isSure) {
 		return false
 	}
 	// An abstract test that nothing extends, or a test file that has lost its annotations, is no helper.

@@ -156,7 +156,7 @@ func TestAMergeWithoutACheckout(t *testing.T) {
 	// The plan has failed, so that it needs no shard.
 	withPlanOf := func(t *testing.T, commit, event string) job {
 		c := clitest.Call{Dir: NewDir(t, nil)}
-		plan := planfile.Plan{Commit: commit, Errors: []result.Problem{{Code: result.ProjectModelFailed}}}
+		plan := planfile.Plan{Sources: planfile.Sources{Commit: commit}, Errors: []result.Problem{{Code: result.ProjectModelFailed}}}
 		plan.Seal()
 		Must(t, store.WriteJSON(c.Path("plan.json"), plan))
 		return u.pullJob(t, c.With("KMP_TEST_PLAN=plan.json"), event)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/events"
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
@@ -35,6 +36,7 @@ type Host struct {
 	Now             func() time.Time
 	// OS and Arch are in Go's words.
 	OS, Arch string
+	Gradle   gradle.Launcher
 }
 
 // Process returns the running process as a Host.
@@ -43,7 +45,7 @@ func Process() Host {
 	executable, _ := os.Executable() // only update needs it
 	return Host{
 		Args: os.Args[1:], Environ: os.Environ(), Dir: dir, Executable: executable, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH,
+		Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH, Gradle: gradle.Process{},
 	}
 }
 
@@ -155,7 +157,7 @@ func (in invocation) world(o *options.Options) pipeline.World {
 	maps.DeleteFunc(env, func(name, _ string) bool {
 		return strings.HasPrefix(name, options.InputPrefix) || name == "KMP_TEST_GITHUB_TOKEN"
 	})
-	world := pipeline.World{Env: env, Host: project.HostOf(in.OS, in.Arch), Now: in.Now, Commands: in.Stdout}
+	world := pipeline.World{Env: env, Host: project.HostOf(in.OS, in.Arch), Gradle: in.Gradle, Now: in.Now, Commands: in.Stdout}
 	world.EarlierJobs = in.earlierJobs
 	world.Updater = release.Updater{URL: env[release.URLVar], Executable: in.Executable, Platform: in.OS + "_" + in.Arch}
 	if o.JSON {

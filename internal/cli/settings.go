@@ -16,7 +16,7 @@ import (
 )
 
 func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
-	if o.Command == "plan" {
+	if o.Command == "plan" || o.Command == "changed" {
 		defaultTypes = []string{"all"}
 	}
 	gates := gate.Gates{Overall: rulesFrom(o.CoverageGates), Modules: map[string]gate.Rules{}}
@@ -36,7 +36,7 @@ func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
 		GradleCommand: o.GradleCommand, GradleArgs: o.GradleArgs, Timeout: time.Duration(o.Timeout) * time.Second, FreshModel: o.NoCache,
 		MaxWorkers: o.MaxWorkers, JDK: pipeline.JDKChoice{Home: o.JavaHome, NoAutoselect: o.NoJDKAutoselect, IgnoreMismatch: o.IgnoreJDKMismatch},
 		Selection: plan.Request{
-			Types: o.TestType, DefaultTypes: defaultTypes, ExcludeTasks: o.ExcludeTask, AllowSkipped: o.Skippable(), CoverageTool: string(o.CoverageTool),
+			Types: o.TestType, DefaultTypes: defaultTypes, ExcludeTasks: o.ExcludeTask, AllowSkipped: o.Skippable(), AllowUnchecked: o.Unchecked(), CoverageTool: string(o.CoverageTool),
 			Shards: int(o.Shards), MaxShards: o.MaxShards, Runners: o.Runners(), Ignore: o.IgnoreChanges, Reuse: o.Reuse,
 			ModuleFilter: o.ModuleFilter, ExcludeModules: o.ExcludeModules, SkipByType: o.SkipByType,
 			Tests: plan.TestChoice{Filter: o.TestFilter, One: strings.TrimSpace(o.Test), Match: o.Match.Compiled(), Tags: o.Tags}, Benchmarks: benchmarks,
@@ -54,7 +54,7 @@ func settingsFrom(o *options.Options, defaultTypes []string) pipeline.Settings {
 		Views: pipeline.Views{Evidence: o.Evidence, HTML: o.HTML, Badge: o.Badge, JUnit: o.MergedJUnit}, EventsFile: o.Events, AdviseOnAll: o.Verbosity == envelope.Full,
 		Pack: pipeline.Pack{Action: string(o.PackAction), File: o.PackFile, Seal: string(o.Seal)}, Mutations: pipeline.Mutations{Manifest: o.Manifest, Most: o.MaxMutations},
 		Screen: pipeline.Screen{URL: o.URL, Serial: o.Serial, Simulator: o.IOS, File: o.File, Tolerance: o.Tolerance.Value, Attempts: o.Attempts},
-		Gates:  gates, FailOnFlaky: o.FailOnFlaky,
+		Gates:  gates, GatesFromConfig: gates.Any() && !o.NamesGates, FailOnFlaky: o.FailOnFlaky,
 	}
 }
 

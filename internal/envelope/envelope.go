@@ -111,7 +111,8 @@ func (t trimmer) keepProblems(name string, problems []result.Problem, perCode in
 }
 
 func (t trimmer) countsOnly(r *result.Result) {
-	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Skipped, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, nil, ""
+	r.Modules, r.Flaky, r.Slowest, r.Plan, r.Warnings, r.Origin, r.EnvelopePath = nil, nil, nil, nil, nil, nil, ""
+	r.Skipped = slices.DeleteFunc(slices.Clone(r.Skipped), func(skip result.Skip) bool { return !skip.Affected })
 	r.Attachments, r.Changed, r.Evidence, r.Advice, r.Parallel, r.Android, r.Isolated = nil, nil, nil, result.Advice{}, nil, nil, nil
 	if r.Benchmark != nil {
 		r.Benchmark = result.Ptr(*r.Benchmark)
@@ -169,9 +170,9 @@ func (t trimmer) summarise(r *result.Result) {
 		return
 	}
 	r.Plan, r.Skipped = nil, slices.Clone(r.Skipped)
-	slices.SortStableFunc(r.Skipped, func(a, b result.Skip) int { return cmp.Compare(routine(a.Code), routine(b.Code)) })
+	slices.SortStableFunc(r.Skipped, func(a, b result.Skip) int { return cmp.Compare(routine(a), routine(b)) })
 	// The more modules there are to list, the less room is left for routine skips.
-	unexpected := len(slices.DeleteFunc(slices.Clone(r.Skipped), func(skip result.Skip) bool { return routine(skip.Code) > 0 }))
+	unexpected := len(slices.DeleteFunc(slices.Clone(r.Skipped), func(skip result.Skip) bool { return routine(skip) > 0 }))
 	r.Skipped = keep(t, "skipped", r.Skipped, max(fewestSkips, min(unexpected, keptOfOthers), keptSkips-len(r.Modules)))
 }
 
@@ -195,8 +196,8 @@ func (t trimmer) summariseAdvice(r *result.Result) {
 }
 
 // routine is 0 for the skips that a reader would not expect.
-func routine(code result.Code) int {
-	if slices.Contains([]result.Code{result.Blocked, result.FailFast, result.TaskDisabled, result.AllowedSkip}, code) {
+func routine(skip result.Skip) int {
+	if skip.Affected || slices.Contains([]result.Code{result.Blocked, result.FailFast, result.TaskDisabled, result.AllowedSkip}, skip.Code) {
 		return 0
 	}
 	return 1

@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,17 +14,54 @@ import (
 
 // Rules is a set of gates. A nil or zero field is off.
 type Rules struct {
-	MinLine, MinBranch, MinPatch, MaxDrop *float64
-	MaxMissedLines                        int
+	MinLine        *float64 `json:"min_line,omitempty"`
+	MinBranch      *float64 `json:"min_branch,omitempty"`
+	MinPatch       *float64 `json:"min_patch,omitempty"`
+	MaxDrop        *float64 `json:"max_drop,omitempty"`
+	MaxMissedLines int      `json:"max_missed_lines,omitempty"`
 }
 
 // Any reports whether some gate is on.
 func (r Rules) Any() bool { return r != Rules{} }
 
+// onTotal reports whether a gate needs all lines, and not only the changed ones.
+func (r Rules) onTotal(hasBaseline bool) bool {
+	return r.MinLine != nil || r.MinBranch != nil || r.MaxMissedLines > 0 || r.MaxDrop != nil && hasBaseline
+}
+
 // Gates is the rules for the whole project, and those for each module that a glob names.
 type Gates struct {
-	Overall Rules
-	Modules map[string]Rules
+	Overall Rules            `json:"overall,omitzero"`
+	Modules map[string]Rules `json:"modules,omitempty"`
+}
+
+// IsZero keeps gates that are all off out of a plan.
+func (g Gates) IsZero() bool { return !g.Any() }
+
+// Or fills the gates that are off from other.
+func (g Gates) Or(other Gates) Gates {
+	own, others := g.Overall, other.Overall
+	g.Overall = Rules{
+		MinLine:        cmp.Or(own.MinLine, others.MinLine),
+		MinBranch:      cmp.Or(own.MinBranch, others.MinBranch),
+		MinPatch:       cmp.Or(own.MinPatch, others.MinPatch),
+		MaxDrop:        cmp.Or(own.MaxDrop, others.MaxDrop),
+		MaxMissedLines: cmp.Or(own.MaxMissedLines, others.MaxMissedLines),
+	}
+	if len(g.Modules) == 0 {
+		g.Modules = other.Modules
+	}
+	return g
+}
+
+// NeedWhole reports whether some gate cannot be judged without all of a module's lines.
+func (g Gates) NeedWhole(module string, hasBaseline bool) bool {
+	for glob, rules := range g.Modules {
+		if rules.onTotal(hasBaseline) && project.MatchName(glob, module) {
+			return true
+		}
+	}
+	return g.Overall.onTotal(hasBaseline)
 }
 
 func (g Gates) any(is func(Rules) bool) bool {
@@ -61,8 +99,8 @@ func (m measure) delta() *float64 {
 	return result.Ptr(result.Hundredths(m.lines.Exact() - m.baseline.Exact()))
 }
 
-// Apply sets the result's deltas and adds an error for each gate that it misses. Only modules that
-// were measured whole count. baseline holds the default branch's lines by module, and may be nil.
+// Apply sets the result's deltas and adds an error for each gate that it misses, or that cannot
+// be judged. baseline holds the default branch's lines by module, and may be nil.
 func Apply(r *result.Result, gates Gates, baseline map[string]result.Ratio) {
 	var total measure
 	measures := map[string]measure{}
@@ -83,28 +121,69 @@ func Apply(r *result.Result, gates Gates, baseline map[string]result.Ratio) {
 		}
 		r.Coverage.Delta = total.delta()
 	}
-	if !gates.Any() || !hasData(r, total) {
-		return
+	if gates.Any() && hasData(r, total) {
+		judge(r, gates, total, measures, len(baseline) > 0)
 	}
-	if gates.any(func(r Rules) bool { return r.MaxDrop != nil }) && total.delta() == nil {
+}
+
+// judge gives the verdict that a full run would, or says that it cannot be known.
+func judge(r *result.Result, gates Gates, total measure, measures map[string]measure, hasBaseline bool) {
+	// What has kept the modules from being measured is reported already, and is the better verdict.
+	alreadyRed := len(r.Errors) > 0
+	unknown := project.Set{}
+	judgeModules := func(rules Rules, m measure, modules []result.ModuleCoverage, code result.Code, name string) {
+		for _, module := range modules {
+			if module.Status.Incomplete() && rules.onTotal(hasBaseline) {
+				unknown[module.Module] = true
+			}
+			if module.PatchUnknown && rules.MinPatch != nil {
+				unknown[module.Module] = true
+			}
+		}
+		r.Errors = append(r.Errors, check(rules.knowable(modules), m, code, name)...)
+	}
+	if gates.any(func(r Rules) bool { return r.MaxDrop != nil }) && (!hasBaseline || !r.Coverage.Partial && total.delta() == nil) {
 		r.Warn(result.NoBaseline, "--max-coverage-drop was not checked: --history has no figures from the default branch yet.")
 	}
-	r.Errors = append(r.Errors, check(gates.Overall, total, result.CoverageThresholdExceeded, "")...)
+	judgeModules(gates.Overall, total, r.Coverage.Modules, result.CoverageThresholdExceeded, "")
 	for _, glob := range project.KeysOf(gates.Modules) {
 		matched := false
-		for _, module := range r.Coverage.Modules {
+		for i, module := range r.Coverage.Modules {
 			if project.MatchName(glob, module.Module) {
 				matched = true
-				r.Errors = append(r.Errors, check(gates.Modules[glob], measures[module.Module], result.ModuleCoverageThresholdExceeded, module.Module)...)
+				judgeModules(gates.Modules[glob], measures[module.Module], r.Coverage.Modules[i:i+1], result.ModuleCoverageThresholdExceeded, module.Module)
 			}
 		}
 		if !matched {
 			r.Fail(result.Errorf(result.CoverageDataUnavailable, "The gate for %q matches no module with coverage. Check its name in .kmp-test-runner.json.", glob))
 		}
 	}
+	switch names := unknown.Sorted(); {
+	case len(names) == 0:
+	case alreadyRed:
+		r.Warn(result.CoveragePartial, "Coverage is partial, so some gates were not judged.")
+	default:
+		r.Fail(result.Errorf(result.CoverageDataUnavailable,
+			"A coverage gate needs %s that this run did not measure whole, such as %s. "+
+				"Give plan the same gates as merge, or leave out the filter of modules or tests.",
+			result.Count(len(names), "module"), names[0]))
+	}
 }
 
-// hasData fails the run when a report that should exist is absent, and says so when the gates see only part of the project.
+// knowable switches off the gates for which some of the modules lack figures.
+func (r Rules) knowable(modules []result.ModuleCoverage) Rules {
+	for _, module := range modules {
+		if module.Status.Incomplete() {
+			r = Rules{MinPatch: r.MinPatch}
+		}
+		if module.PatchUnknown {
+			r.MinPatch = nil
+		}
+	}
+	return r
+}
+
+// hasData fails the run when a report that should exist is absent.
 func hasData(r *result.Result, total measure) bool {
 	var absent []string
 	for _, module := range r.Coverage.Modules {
@@ -116,13 +195,12 @@ func hasData(r *result.Result, total measure) bool {
 	case len(absent) > 0:
 		r.Fail(result.Errorf(result.CoverageDataUnavailable,
 			"A coverage gate is set, and there is no report for %s. See why in the shard's gradle.log.", strings.Join(absent, ", ")))
-	case r.Coverage.Partial:
-		r.Warn(result.CoveragePartial, "Coverage is partial, so the gates count only the modules that were measured whole.")
-	case total.lines.Total() == 0:
+	case total.lines.Total() == 0 && !r.Coverage.Partial:
 		r.Fail(result.Errorf(result.CoverageDataUnavailable,
 			"A coverage gate is set, and no report has any line. Apply the Kover or JaCoCo plugin, or name the reports with --coverage."))
+		return false
 	}
-	return total.lines.Total() > 0
+	return true
 }
 
 func check(rules Rules, m measure, code result.Code, module string) []result.Problem {

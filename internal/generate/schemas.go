@@ -44,7 +44,7 @@ func configSchema() (string, error) {
 		gates[field.Tag.Get("json")] = defaults[field.Tag.Get("json")]
 	}
 	schema := closed(map[string]*jsonschema.Schema{
-		"$schema": text, "defaults": closed(defaults), "allowSkipped": list,
+		"$schema": text, "defaults": closed(defaults), "allowSkipped": list, "allowUnchecked": list,
 		"skip":        closed(map[string]*jsonschema.Schema{"desktop": list, "android": list, "ios": list, "macos": list}),
 		"moduleGates": {Type: "object", AdditionalProperties: closed(gates)},
 		"quarantine": {Type: "array", Items: closed(map[string]*jsonschema.Schema{"test": text, "reason": text, "expires": {Type: "string", Format: "date"}},

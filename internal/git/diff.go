@@ -24,6 +24,17 @@ func (r *Repo) ChangedPaths(ctx context.Context, base string) ([]string, error) 
 	return r.paths(ctx, "diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none", base, "--")
 }
 
+// EditedPaths lists the tracked files whose content differs from HEAD.
+func (r *Repo) EditedPaths(ctx context.Context) ([]string, error) {
+	return r.paths(ctx, "-c", "core.fileMode=false",
+		"diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=all", "HEAD", "--")
+}
+
+// Ignores reports whether a file is left out by a rule such as .gitignore's.
+func (r *Repo) Ignores(ctx context.Context, file string) bool {
+	return r.answer(ctx, "check-ignore", "--", file) != ""
+}
+
 // StagedPaths lists the files that differ from HEAD in the index.
 func (r *Repo) StagedPaths(ctx context.Context) ([]string, error) {
 	return r.ChangedPaths(ctx, "--cached")

@@ -1,11 +1,8 @@
 package gradle
 
 import (
-	"cmp"
 	"io/fs"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,15 +11,17 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
-const cacheFormat = 1
+const cacheFormat = 2
 
 // CacheDirName is the folder, within the state folder, that is worth keeping between CI runs.
 const CacheDirName = "cache"
 
 type cachedModel struct {
-	Format int            `json:"format"`
-	Key    string         `json:"key"`
-	Model  *project.Model `json:"model"`
+	Format int    `json:"format"`
+	Key    string `json:"key"`
+	// Environment is a digest of the variables that no script names.
+	Environment string         `json:"environment"`
+	Model       *project.Model `json:"model"`
 }
 
 func (b Build) cachePath() string { return b.Workspace.StatePath(CacheDirName, "model.json") }
@@ -36,11 +35,17 @@ func (b Build) readCache() cachedModel {
 }
 
 // CachedModel returns the saved model if nothing that it came from has changed, or else nil.
-func (b Build) CachedModel() *project.Model {
-	if cached := b.readCache(); cached.Key != "" && cached.Key == b.modelKey(cached.Model) {
-		return cached.Model
+// With forReuse, that includes the variables which no script names: a plugin may hand one to a task,
+// and a leg that is reused has no launch that would show it.
+func (b Build) CachedModel(forReuse bool) *project.Model {
+	cached := b.readCache()
+	if cached.Key == "" || cached.Key != b.modelKey(cached.Model) {
+		return nil
 	}
-	return nil
+	if forReuse && cached.Environment != b.lastingEnvironment() {
+		return nil
+	}
+	return cached.Model
 }
 
 // LastModel returns the saved model however old it is, or an empty one. It must decide nothing.
@@ -48,7 +53,8 @@ func (b Build) LastModel() *project.Model { return b.readCache().Model }
 
 // SaveModel keeps a model for later commands.
 func (b Build) SaveModel(model *project.Model) error {
-	return store.WriteJSON(b.cachePath(), cachedModel{Format: cacheFormat, Key: b.modelKey(model), Model: model})
+	cached := cachedModel{Format: cacheFormat, Key: b.modelKey(model), Environment: b.lastingEnvironment(), Model: model}
+	return store.WriteJSON(b.cachePath(), cached)
 }
 
 // modelKey covers what builds are configured from: scripts and the files beside them, properties, catalogs, build logic, the
@@ -92,35 +98,6 @@ func (b Build) modelKey(model *project.Model) string {
 		})
 	}
 	inputs := slices.DeleteFunc(files.Sorted(), func(file string) bool { return !files[file] })
-	return store.Hash(initScript(), b.Surroundings(), b.Workspace.Digest(inputs), folders)
-}
-
-// Surroundings is a digest of what shapes a build from outside its files.
-func (b Build) Surroundings() string {
-	variables := map[string]string{}
-	for name, value := range b.Env {
-		if slices.Contains([]string{"CI", "JAVA_HOME", "JAVA_OPTS", "GRADLE_OPTS", "JAVA_TOOL_OPTIONS", "ANDROID_HOME", "ANDROID_SDK_ROOT"}, name) ||
-			strings.HasPrefix(name, "ORG_GRADLE_PROJECT_") {
-			variables[name] = b.Redactor.String(value) // a digest that gets stored must not let anyone test guesses
-		}
-	}
-	home := b.UserHome()
-	scripts, _ := filepath.Glob(filepath.Join(home, "init.d", "*")) // the pattern is well formed
-	settings := b.Workspace.Digest(append(scripts, filepath.Join(home, "gradle.properties"), filepath.Join(b.JavaHome(), "release")))
-	return store.Hash(b.Host, b.Workspace.Project, b.Command, b.Args, variables, settings)
-}
-
-// UserHome is Gradle's folder of caches and personal settings.
-func (b Build) UserHome() string {
-	return cmp.Or(b.Env["GRADLE_USER_HOME"], filepath.Join(cmp.Or(b.Env["HOME"], b.Env["USERPROFILE"]), ".gradle"))
-}
-
-// JavaHome is the JDK that the wrapper will find.
-func (b Build) JavaHome() string {
-	if home := b.Env["JAVA_HOME"]; home != "" {
-		return home
-	}
-	java, _ := exec.LookPath("java") // without one, Gradle says so
-	java, _ = filepath.EvalSymlinks(java)
-	return filepath.Dir(filepath.Dir(java))
+	launch := store.Hash(initScript(), b.Command, b.Extent, b.MachineArgs, b.Args)
+	return store.Hash(launch, b.machine(model.Build), b.namedEnvironment(model), b.Workspace.Digest(inputs), folders)
 }

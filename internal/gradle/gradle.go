@@ -23,8 +23,24 @@ import (
 const (
 	describeTask = ":kmpTestDescribe"
 	scriptName   = "kmp-test.init.gradle"
-	recordsVar   = "KMP_TEST_GRADLE_RECORDS"
 )
+
+// RecordsVar names the file to which the init script appends its records.
+const RecordsVar = "KMP_TEST_GRADLE_RECORDS"
+
+// Launcher starts Gradle, and waits for it. Tests put a recording of Gradle in its place.
+type Launcher interface {
+	// Launch returns Gradle's exit code, and an error only when it could not be started.
+	Launch(ctx context.Context, command proc.Command, log io.Writer) (int, error)
+}
+
+// Process launches the real Gradle.
+type Process struct{}
+
+// Launch implements Launcher.
+func (Process) Launch(ctx context.Context, command proc.Command, log io.Writer) (int, error) {
+	return command.Run(ctx, log)
+}
 
 //go:embed initscript/*.gradle
 var scriptParts embed.FS
@@ -32,15 +48,41 @@ var scriptParts embed.FS
 // Build launches one Gradle build. Only one launch may run in a project at a time.
 type Build struct {
 	Workspace *workspace.Workspace
+	Launcher  Launcher
 	// Command replaces the project's wrapper.
 	Command []string
-	// Args go last, so that they win.
+	// Extent is what the model is to hold besides the tests.
+	Extent Extent
+	// MachineArgs fit the build to this machine, and change no result.
+	MachineArgs []string
+	// Args are the user's. They go last, so that they win.
 	Args []string
 	// Registry is a folder for daemons of this run's own, or "" to share the user's.
 	Registry string
 	Env      proc.Env
 	Host     project.Host
 	Redactor redact.Redactor
+}
+
+// Extent is what the init script describes besides the tests that run on the host.
+type Extent struct {
+	ExtraTasks          []string
+	Devices, Benchmarks bool
+}
+
+func (e Extent) args() []string {
+	var args []string
+	if len(e.ExtraTasks) > 0 {
+		args = append(args, "-Dkmp.test.extra="+strings.Join(e.ExtraTasks, ","))
+	}
+	if e.Devices {
+		args = append(args, "-Dkmp.test.devices=true")
+	}
+	if e.Benchmarks {
+		// kotlinx-benchmark names a temporary file while it configures.
+		args = append(args, "-Dkmp.test.benchmarks=true", "--no-configuration-cache")
+	}
+	return args
 }
 
 func initScript() []byte {
@@ -55,7 +97,7 @@ func initScript() []byte {
 
 // Check fails when there is no Gradle to launch.
 func (b Build) Check() error {
-	_, err := b.launcher()
+	_, err := b.program()
 	return err
 }
 
@@ -69,7 +111,7 @@ func (b Build) Wrapper() string {
 	return filepath.Join(b.Workspace.Dir, "gradlew")
 }
 
-func (b Build) launcher() ([]string, error) {
+func (b Build) program() ([]string, error) {
 	if len(b.Command) > 0 {
 		return b.Command, nil
 	}
@@ -88,9 +130,9 @@ func (b Build) launcher() ([]string, error) {
 }
 
 // commandLine does what gradlew.bat would when a large build's tasks do not fit through cmd.exe.
-func (b Build) commandLine(launcher, args []string) []string {
-	if line, _ := proc.BatchLine(args); len(b.Command) > 0 || !proc.IsBatch(launcher[0]) || len(line) <= proc.MaxBatchLine {
-		return slices.Concat(launcher, args)
+func (b Build) commandLine(program, args []string) []string {
+	if line, _ := proc.BatchLine(args); len(b.Command) > 0 || !proc.IsBatch(program[0]) || len(line) <= proc.MaxBatchLine {
+		return slices.Concat(program, args)
 	}
 	jar := filepath.Join(b.Workspace.Dir, "gradle", "wrapper", "gradle-wrapper.jar")
 	return slices.Concat([]string{filepath.Join(b.JavaHome(), "bin", "java.exe")}, strings.Fields(b.Env["JAVA_OPTS"]+" "+b.Env["GRADLE_OPTS"]),
@@ -100,7 +142,7 @@ func (b Build) commandLine(launcher, args []string) []string {
 // launch runs Gradle and passes on each record as it arrives. The paths that Gradle is given are
 // the same on every run, so that the configuration cache is reused.
 func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecord func(record)) (exitCode int, err error) {
-	launcher, err := b.launcher()
+	program, err := b.program()
 	if err != nil {
 		return 0, err
 	}
@@ -121,11 +163,13 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 		args = append(slices.Clone(args), "-D"+RegistryProperty+"="+b.Registry)
 	}
 	masked := b.Redactor.Writer(log)
-	exitCode, runErr := proc.Command{
-		Args: b.commandLine(launcher, slices.Concat([]string{"--init-script", script, "--console=plain"}, args, b.Args)),
+	args = slices.Concat([]string{"--init-script", script, "--console=plain"}, args, b.Extent.args(), b.MachineArgs, b.Args)
+	command := proc.Command{
+		Args: b.commandLine(program, args),
 		Dir:  b.Workspace.Dir,
-		Env:  b.Env.With(proc.Env{recordsVar: recordsPath}),
-	}.Run(ctx, masked)
+		Env:  b.Env.With(proc.Env{RecordsVar: recordsPath}),
+	}
+	exitCode, runErr := b.Launcher.Launch(ctx, command, masked)
 	recordsErr, logErr := records.stop(), masked.Close()
 	switch {
 	case runErr != nil:

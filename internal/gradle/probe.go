@@ -5,10 +5,12 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 // ModelLogName is the log of the last probe, within the state folder.
@@ -36,7 +38,9 @@ func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (
 
 	// The model is written while Gradle configures, which a reused configuration cache would skip.
 	args := []string{"--dry-run", "--no-configuration-cache", "--no-configure-on-demand", "-Dorg.gradle.unsafe.isolated-projects=false", describeTask}
-	model := &project.Model{Host: b.Host, Graph: project.Graph{}, Obstacles: map[string]string{}}
+	model := &project.Model{
+		Host: b.Host, Graph: project.Graph{}, Ties: map[string]project.Ties{}, Obstacles: map[string]string{},
+	}
 	if withClasspaths {
 		args, model.Classpaths = append(args, "-Dkmp.test.classpaths=true"), []project.Classpath{}
 	}
@@ -46,6 +50,9 @@ func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (
 		if r.Module != nil {
 			r.Module.MapPaths(b.Workspace.Rel)
 			modules[r.Module.Path] = *r.Module
+		}
+		if r.Ties != nil {
+			model.Ties[r.Ties.Module] = *r.Ties
 		}
 		maps.Copy(model.Graph, r.Graph)
 		for task, obstacle := range r.Obstacles {
@@ -68,6 +75,7 @@ func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (
 	for _, path := range slices.Sorted(maps.Keys(modules)) {
 		model.Modules = append(model.Modules, modules[path])
 	}
+	b.searchScripts(model)
 	if exitCode != 0 {
 		model.Graph, model.Obstacles, model.Classpaths = project.Graph{}, nil, nil
 		warning := result.Errorf(result.GraphUnavailable,
@@ -75,7 +83,27 @@ func (b Build) probe(ctx context.Context, withClasspaths bool, more ...string) (
 		warning.LogFile = log.Name()
 		return model, warning, nil
 	}
-	model.MapReads(b.Workspace.Rel)
-	model.LinkNativeCompilations()
+	b.cleanInputs(model)
+	model.AddHiddenEdges()
 	return model, nil, nil
+}
+
+// cleanInputs makes what tasks read independent of this machine, and keeps their settings only as a digest.
+func (b Build) cleanInputs(model *project.Model) {
+	cleaner := project.NewInputCleaner(model, b.Workspace.Rel)
+	for path, task := range model.Graph {
+		task.Reads = cleaner.Clean(task.Reads)
+		if task.Settings != "" {
+			task.Settings = store.Hash(b.Redactor.String(strings.ReplaceAll(task.Settings, b.Workspace.Root, "")))
+		}
+		model.Graph[path] = task
+	}
+	for path, ties := range model.Ties {
+		ties.PublishedFiles = cleaner.Clean(ties.PublishedFiles)
+		for compilation, files := range ties.Files {
+			ties.Files[compilation] = cleaner.Clean(files)
+		}
+		maps.DeleteFunc(ties.Files, func(_ string, files []project.Input) bool { return len(files) == 0 })
+		model.Ties[path] = ties
+	}
 }

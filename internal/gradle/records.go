@@ -24,6 +24,7 @@ type record struct {
 	SinceMS    int64               `json:"since_ms"`
 	Module     *project.Module     `json:"module"`
 	Graph      project.Graph       `json:"graph"`
+	Ties       *project.Ties       `json:"ties"`
 	Obstacles  map[string]string   `json:"obstacles"`
 	BuildLogic []string            `json:"build_logic"`
 	Classpaths []project.Classpath `json:"classpaths"`
@@ -38,6 +39,8 @@ type TestEvent struct {
 	Event string `json:"event"`
 	Class string `json:"class"`
 	Name  string `json:"name"`
+	// StartedBy is the class through which a test that did not pass was found: its own, a suite, or a subclass.
+	StartedBy string `json:"started_by"`
 	// Outcome is passed, failed or skipped, for a test that has ended.
 	Outcome    string `json:"outcome"`
 	DurationMS *int64 `json:"duration_ms"`

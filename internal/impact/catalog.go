@@ -31,61 +31,17 @@ func (a *Affected) AddCatalog(file, before, after, buildLogic string) {
 }
 
 func (a *Affected) addLibrary(file, library string) {
-	reason, found := library+" changed in "+file, false
+	reason := library + " changed in " + file
+	found := false
 	for _, classpath := range a.m.model.Classpaths {
-		module := a.m.model.Module(classpath.Module)
-		if module == nil || !slices.Contains(classpath.Libraries, library) {
-			continue
+		if a.m.model.Module(classpath.Module) != nil && slices.Contains(classpath.Libraries, library) {
+			found = true
+			a.addClasspath(classpath, reason)
 		}
-		found = true
-		if a.m.feedsBuildLogic(classpath) {
-			a.addEverything(reason + ", and build logic uses it")
-		}
-		a.add(a.m.users(*module, classpath), reason)
 	}
 	if !found {
 		a.addEverything(reason + ", and is on no known classpath")
 	}
-}
-
-func (m *Map) feedsBuildLogic(classpath project.Classpath) bool {
-	return classpath.Scope == "script" || slices.Contains(m.model.BuildLogic, classpath.Module)
-}
-
-// users returns the tasks that a classpath reaches first.
-func (m *Map) users(module project.Module, classpath project.Classpath) []string {
-	for _, compilation := range module.Compilations {
-		if compilation.Name == classpath.Compilation {
-			return m.compilers(module, compilation)
-		}
-	}
-	return m.byModule[module.Path]
-}
-
-// Changing returns the tasks that can change with no change to any file, because a dependency is a
-// snapshot or has a dynamic version, or because their sources lie outside the repository.
-func (m *Map) Changing() *Affected {
-	a := m.NothingYet()
-	if m.model.Classpaths == nil {
-		a.addEverything("its dependencies are not known")
-	}
-	for _, classpath := range m.model.Classpaths {
-		module := m.model.Module(classpath.Module)
-		if module == nil || len(classpath.Changing) == 0 {
-			continue
-		}
-		reason := "its dependency " + classpath.Changing[0] + " can change"
-		if m.feedsBuildLogic(classpath) {
-			a.addEverything(reason)
-		}
-		a.add(m.users(*module, classpath), reason)
-	}
-	for _, dir := range project.KeysOf(m.readers) {
-		if !project.Within(dir, "") {
-			a.add(m.readers[dir], dir+" lies outside the repository")
-		}
-	}
-	return a
 }
 
 type catalog struct {

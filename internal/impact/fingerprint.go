@@ -1,9 +1,11 @@
 package impact
 
 import (
-	"maps"
-	"slices"
+	"crypto/sha256"
+	"encoding/binary"
+	"strings"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/buildscript"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
@@ -11,29 +13,60 @@ import (
 // Fingerprints digests everything that can affect a task.
 type Fingerprints struct {
 	m *Map
-	// shared stands for the files that can affect any task, and for the settings.
-	shared string
-	own    map[string][]string
-	known  map[string]string
+	// own holds the digest of what each node itself reads.
+	own []sum
 }
 
-// Fingerprints takes the digest of every file that the build could read, and anything else that a result depends on.
-func (m *Map) Fingerprints(digests map[string]string, settings string) *Fingerprints {
-	shared, byInput := []string{settings}, map[string][]string{}
-	for _, file := range slices.Sorted(maps.Keys(digests)) {
-		inputs, everything := m.place(file)
-		if everything {
-			shared = append(shared, file, digests[file])
-		}
-		for _, input := range inputs {
-			byInput[input] = append(byInput[input], file, digests[file])
+// sum is a digest of a set, to which members can be added in any order.
+type sum [4]uint64
+
+func digestOf(parts ...string) sum {
+	var s sum
+	digest := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	for i := range s {
+		s[i] = binary.BigEndian.Uint64(digest[8*i:])
+	}
+	return s
+}
+
+func (s *sum) add(other sum) {
+	for i := range s {
+		s[i] += other[i]
+	}
+}
+
+// Surroundings is what results depend on besides files.
+type Surroundings struct {
+	// Shared is a digest of what can affect any task.
+	Shared string
+	// Variables returns a digest of the environment variables with these names.
+	Variables func(names []string) string
+}
+
+// Fingerprints takes the digest of every file that the build could read.
+func (m *Map) Fingerprints(digests map[string]string, surroundings Surroundings) *Fingerprints {
+	g := m.graph
+	f := &Fingerprints{m: m, own: make([]sum, len(g.names))}
+	for file, digest := range digests {
+		for _, reader := range m.place(file) {
+			f.own[reader].add(digestOf(g.names[reader], file, digest))
 		}
 	}
-	f := &Fingerprints{m: m, shared: store.Hash(shared), own: map[string][]string{}, known: map[string]string{}}
-	for _, input := range slices.Sorted(maps.Keys(byInput)) {
-		digest := store.Hash(byInput[input])
-		for _, task := range project.SetOf(m.readers[input]...).Sorted() {
-			f.own[task] = append(f.own[task], digest)
+	// Without a known graph, any file can affect any task.
+	if m.unknown != "" {
+		f.own[g.script(":")].add(digestOf(store.Hash(digests)))
+	}
+	for path, task := range m.model.Graph {
+		f.own[g.task(path)].add(digestOf(path, task.Settings))
+	}
+	f.own[g.script(":")].add(digestOf(surroundings.Shared))
+	for _, module := range m.model.Modules {
+		if names := m.model.Ties[module.Path].Variables; len(names) > 0 {
+			f.own[g.script(module.Path)].add(digestOf(module.Path, surroundings.Variables(names)))
+		}
+		// A script that is applied can configure any module.
+		for _, applied := range buildscript.AppliedScripts(m.checkout.Read(module.BuildFile)) {
+			f.own[g.script(":")].add(digestOf(module.Path, applied))
 		}
 	}
 	return f
@@ -41,23 +74,15 @@ func (m *Map) Fingerprints(digests map[string]string, settings string) *Fingerpr
 
 // Of returns the fingerprint of some tasks with all that they need. It is "" when one of them is not in the graph.
 func (f *Fingerprints) Of(tasks ...string) string {
-	parts := []string{f.shared}
+	g := f.m.graph
+	from := []node{g.script(":")}
 	for _, task := range tasks {
 		if _, inGraph := f.m.model.Graph[task]; !inGraph {
 			return ""
 		}
-		parts = append(parts, f.digest(task))
+		from = append(from, g.task(task))
 	}
-	return store.Hash(parts)
-}
-
-func (f *Fingerprints) digest(path string) string {
-	if f.known[path] == "" {
-		parts := append([]string{path}, f.own[path]...)
-		for _, need := range f.m.model.Graph[path].Needs {
-			parts = append(parts, f.digest(need))
-		}
-		f.known[path] = store.Hash(parts)
-	}
-	return f.known[path]
+	var total sum
+	walk(g.needs, from, make([]bool, len(g.names)), func(n node) { total.add(f.own[n]) })
+	return store.Hash(project.SetOf(tasks...), total)
 }

@@ -1,20 +1,25 @@
 // Package impact owns the question of which tasks a file can affect. Choosing the legs for a change
 // and fingerprinting a leg's inputs both rest on its one answer.
+//
+// It works by subtraction. A file reaches every leg of its module, and of all modules that depend on
+// that one in any configuration. Only three things are taken away: another platform's sources, test
+// sources that nothing else consumes, and a library that is on no classpath of the leg. The edges of
+// the task graph and the inputs that tasks declare only ever add to that.
 package impact
 
 import (
-	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/buildscript"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 )
 
-// DefaultIgnore lists the files that no test is taken to read, unless they lie among a module's sources or some task declares them.
+// DefaultIgnore lists the files that no test is taken to read, unless they lie among a module's
+// sources or some task declares them.
 func DefaultIgnore() []string {
 	return []string{
 		"**/*.md", "**/{LICENSE,NOTICE,CODEOWNERS}*", "**/docs/**/*.{png,jpg,gif,svg}",
@@ -22,13 +27,11 @@ func DefaultIgnore() []string {
 	}
 }
 
-// A module's script that reaches into other projects is build logic.
-var configuresOthers = regexp.MustCompile(`\b(allprojects|rootProject\.(subprojects|tasks|ext|extra|extensions)|gradle\.\w+\s*[{(.]|evaluationDependsOn)|(?m:^\s*project\([^)]*\)\s*[{.])`)
-
 // Checkout is the repository's files.
 type Checkout interface {
 	// Read returns a file's text, or "".
 	Read(file string) string
+	Exists(path string) bool
 	// LinkTargets lists the other places that symbolic links make part of a path.
 	LinkTargets(path string) []string
 }
@@ -38,45 +41,97 @@ type Map struct {
 	model    *project.Model
 	ignore   []string
 	checkout Checkout
-	// readers maps an input to the tasks that read it. An input is a folder, a file, or the path of a module as a whole.
-	readers map[string][]string
-	// sourceDirs are the inputs of which every reader is taken to be known.
+	graph    *graph
+	// unknown is the reason why nothing can be left out, or "".
+	unknown string
+
+	// readers holds, by path, the nodes that read all that is below it.
+	readers map[string][]node
+	// trees are the inputs that take only some of a folder's files.
+	trees []tree
+	// named holds, by path, the scripts that name it.
+	named      map[string][]node
 	sourceDirs project.Set
-	moduleDirs map[string]string
-	byModule   map[string][]string
 	logicDirs  []string
-	dependents project.Graph
+	byDir      map[string]*project.Module
+	byScript   map[string]*project.Module
+	// owners holds the modules that are known to be built, and so to own the other files in their folders.
+	owners project.Set
+}
+
+type tree struct {
+	project.Input
+	reader node
 }
 
 // New indexes a model.
 func New(model *project.Model, ignore []string, checkout Checkout) *Map {
 	m := &Map{
-		model: model, ignore: ignore, checkout: checkout, readers: map[string][]string{}, sourceDirs: project.Set{}, moduleDirs: map[string]string{},
-		byModule: map[string][]string{}, logicDirs: model.BuildLogicDirs(), dependents: model.Graph.Dependents(),
+		model: model, ignore: ignore, checkout: checkout, graph: newGraph(model),
+		readers: map[string][]node{}, named: map[string][]node{},
+		sourceDirs: project.Set{}, logicDirs: model.BuildLogicDirs(), owners: project.Set{},
+		byDir: map[string]*project.Module{}, byScript: map[string]*project.Module{},
+	}
+	if hidden := model.HiddenTasks(); len(hidden) > 0 {
+		m.unknown = "Gradle runs " + hidden[0] + ", and what needs it is not known"
+	}
+	if len(model.Graph) == 0 {
+		m.unknown = "the task graph is not known"
 	}
 	for _, task := range project.KeysOf(model.Graph) {
-		m.byModule[project.ModuleOf(task)] = append(m.byModule[project.ModuleOf(task)], task)
-		for _, path := range model.Graph[task].Reads {
-			m.readers[path] = append(m.readers[path], task)
-		}
+		m.addInputs(model.Graph[task].Reads, m.graph.task(task))
 	}
-	for _, module := range model.Modules {
-		m.moduleDirs[module.Dir] = module.Path
-		for _, compilation := range module.Compilations {
-			for _, dir := range slices.Concat(compilation.Sources, compilation.Resources) {
-				m.readers[dir], m.sourceDirs[dir] = append(m.readers[dir], m.compilers(module, compilation)...), true
-			}
-		}
+	for i := range model.Modules {
+		m.addModule(&model.Modules[i])
 	}
 	m.followLinks()
 	return m
+}
+
+func (m *Map) addInputs(inputs []project.Input, reader node) {
+	for _, input := range inputs {
+		if input.Pattern == "" {
+			m.readers[input.Path] = append(m.readers[input.Path], reader)
+		} else {
+			m.trees = append(m.trees, tree{input, reader})
+		}
+	}
+}
+
+func (m *Map) addModule(module *project.Module) {
+	ties := m.model.Ties[module.Path]
+	m.byDir[module.Dir] = module
+	m.byScript[module.BuildFile] = module
+	for _, dependency := range module.DependsOn {
+		m.owners[dependency] = true
+	}
+	for _, compilation := range module.Compilations {
+		m.owners[module.Path] = true
+		for _, dir := range slices.Concat(compilation.Sources, compilation.Resources) {
+			m.sourceDirs[dir] = true
+			m.readers[dir] = append(m.readers[dir], m.graph.sources(module.Path, compilation.Name))
+		}
+		m.addInputs(ties.Files[compilation.Name], m.graph.compilation(module.Path, compilation.Name))
+	}
+	m.addInputs(ties.Files[""], m.graph.tools(module.Path))
+	m.addInputs(ties.PublishedFiles, m.graph.published(module.Path))
+	for _, path := range ties.Paths {
+		m.named[path] = append(m.named[path], m.graph.script(module.Path))
+	}
+	script := m.checkout.Read(module.BuildFile)
+	if module.Path != ":" && buildscript.ReachesOtherProjects(script) {
+		// It may read what any other script has set.
+		for _, other := range m.model.Modules {
+			m.readers[other.BuildFile] = append(m.readers[other.BuildFile], m.graph.script(module.Path))
+		}
+	}
 }
 
 // followLinks has whatever reads a link read its target too, since that is the path that git says has changed.
 func (m *Map) followLinks() {
 	made := project.SetOf(m.model.BuildDirs()...)
 	for _, input := range project.KeysOf(m.readers) {
-		if made.HasAny(project.Lineage(input)) {
+		if made.HasAny(project.Lineage(input)) || !project.Within(input, "") {
 			continue
 		}
 		for _, target := range m.checkout.LinkTargets(input) {
@@ -88,110 +143,79 @@ func (m *Map) followLinks() {
 	}
 }
 
-// compilers returns the tasks through which a compilation reaches a leg.
-func (m *Map) compilers(module project.Module, compilation project.Compilation) []string {
-	tasks := slices.Clone(compilation.Tasks)
-	for _, leg := range module.Legs {
-		if slices.Contains(leg.Compilations, compilation.Name) {
-			tasks = append(tasks, leg.Task)
-		}
-	}
-	if len(tasks) == 0 {
-		return m.byModule[module.Path]
-	}
-	return tasks
-}
-
-// place returns the inputs that a file is part of. A file in no source folder affects everything, unless it is ignored.
-func (m *Map) place(file string) (inputs []string, everything bool) {
-	lineage := project.Lineage(file)
-	inputs = slices.DeleteFunc(slices.Clone(lineage), func(path string) bool { return m.readers[path] == nil })
-	if strings.HasSuffix(file, ".gradle") || strings.HasSuffix(file, ".gradle.kts") {
-		if i := slices.IndexFunc(m.model.Modules, func(module project.Module) bool { return module.BuildFile == file }); i >= 0 {
-			module := m.model.Modules[i].Path
-			return append(inputs, m.whole(module)), module == ":" || m.IsBuildLogic(file) || configuresOthers.MatchString(m.checkout.Read(file))
-		}
-	}
-	if folders := lineage[1:]; m.sourceDirs.HasAny(folders) {
-		// A source folder that is a module's own folder holds its settings and properties too.
-		return inputs, m.IsBuildLogic(file) || slices.ContainsFunc(folders, func(dir string) bool { return m.sourceDirs[dir] && (dir == "" || m.moduleDirs[dir] != "") })
-	}
-	if !slices.ContainsFunc(m.ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
-		return inputs, true
-	}
-	// Under src, even a Markdown file may be a test's data.
-	for i, dir := range lineage[1:] {
-		if module := m.moduleDirs[dir]; module != "" && path.Base(lineage[i]) == "src" {
-			inputs = append(inputs, m.whole(module))
-		}
-	}
-	return inputs, false
-}
-
-// whole returns the input that every task of a module reads.
-func (m *Map) whole(module string) string {
-	if m.readers[module] == nil {
-		m.readers[module] = m.tasksBelow(module)
-	}
-	return module
-}
-
-// tasksBelow returns the tasks of a module and of the modules that its script can configure as subprojects.
-func (m *Map) tasksBelow(path string) []string {
-	tasks := []string{}
-	for module, own := range m.byModule {
-		if module == path || strings.HasPrefix(module, path+":") {
-			tasks = append(tasks, own...)
-		}
-	}
-	return tasks
-}
-
 // IsBuildLogic reports whether a file belongs to one of the build's own plugins.
 func (m *Map) IsBuildLogic(file string) bool {
 	return slices.ContainsFunc(m.logicDirs, func(dir string) bool { return project.Within(file, dir) })
 }
 
-// Affected is the tasks that a change can reach.
-type Affected struct {
-	m *Map
-	// everything is the reason why no task is spared, or "".
-	everything string
-	reasons    map[string]string
-}
-
-// NothingYet starts an empty change.
-func (m *Map) NothingYet() *Affected {
-	a := &Affected{m: m, reasons: map[string]string{}}
-	if len(m.model.Graph) == 0 {
-		a.everything = "the task graph is not known"
-	}
-	return a
-}
-
-// AddFile adds a changed, new or deleted file.
-func (a *Affected) AddFile(file string) {
-	inputs, everything := a.m.place(file)
-	if everything {
-		a.addEverything(file + " changed, which can affect any leg")
-	}
-	for _, input := range inputs {
-		a.add(a.m.readers[input], file+" changed")
-	}
-}
-
-func (a *Affected) addEverything(reason string) {
-	a.everything = cmp.Or(a.everything, reason)
-}
-
-func (a *Affected) add(tasks []string, reason string) {
-	for _, task := range tasks {
-		if a.reasons[task] == "" {
-			a.reasons[task] = reason
-			a.add(a.m.dependents[task].Needs, reason)
+// place returns the nodes that read a file first. The root's script stands for everything.
+func (m *Map) place(file string) []node {
+	lineage := project.Lineage(file)
+	inSources := m.sourceDirs.HasAny(lineage[1:])
+	ignored := !inSources && slices.ContainsFunc(m.ignore, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, file)
+	})
+	var nodes []node
+	for _, path := range lineage {
+		nodes = append(nodes, m.readers[path]...)
+		// A script can read data while it is configured. A tree over a folder that is gone tells Gradle nothing.
+		if m.named[path] != nil && (!ignored && !annotate.IsCode(file) || !m.checkout.Exists(path)) {
+			nodes = append(nodes, m.named[path]...)
 		}
 	}
+	for _, tree := range m.trees {
+		if tree.Holds(file) {
+			nodes = append(nodes, tree.reader)
+		}
+	}
+	if owner := m.ownerOf(file, inSources, ignored); owner != "" {
+		nodes = append(nodes, m.graph.script(owner))
+	}
+	return nodes
 }
 
-// Why returns a change that reaches a task, or "" when none does.
-func (a *Affected) Why(task string) string { return cmp.Or(a.everything, a.reasons[task]) }
+// ownerOf returns the module of which any task may read a file, or "" when all of its readers are known.
+func (m *Map) ownerOf(file string, inSources, ignored bool) string {
+	holder, below := m.holderOf(file)
+	scripted := m.byScript[file]
+	switch {
+	case ignored && holder != nil && strings.HasPrefix(below, "src/"):
+		return holder.Path // under src, even a Markdown file may be a test's data
+	case ignored:
+		return ""
+	case m.IsBuildLogic(file):
+		return ":"
+	case scripted != nil && buildscript.ReachesOtherProjects(m.checkout.Read(file)):
+		return ":"
+	case scripted != nil:
+		return scripted.Path
+	case inSources && m.liesInAModuleThatIsASourceFolder(file):
+		return ":" // such a folder holds its settings and properties too
+	case inSources:
+		return ""
+	case holder == nil || !m.owners[holder.Path] || isConfiguration(file):
+		return ":"
+	}
+	return holder.Path
+}
+
+// holderOf returns the innermost module whose folder holds a file, and the file's path within that folder.
+func (m *Map) holderOf(file string) (*project.Module, string) {
+	for _, dir := range project.Lineage(file)[1:] {
+		if module := m.byDir[dir]; module != nil {
+			return module, strings.TrimPrefix(file[len(dir):], "/")
+		}
+	}
+	return nil, file
+}
+
+func (m *Map) liesInAModuleThatIsASourceFolder(file string) bool {
+	return slices.ContainsFunc(project.Lineage(file)[1:], func(dir string) bool {
+		return m.sourceDirs[dir] && (dir == "" || m.byDir[dir] != nil)
+	})
+}
+
+// isConfiguration is true of the kinds of file that any script may load.
+func isConfiguration(file string) bool {
+	return buildscript.IsScript(file) || IsCatalog(file) || strings.HasSuffix(file, ".properties")
+}

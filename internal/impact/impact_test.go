@@ -17,6 +17,8 @@ import (
 func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
 	model, inputs := &project.Model{Graph: project.Graph{}}, map[string]project.Set{}
 	production := map[string]project.Set{}
+	platforms := map[string]project.Platform{"jvm": project.JVM, "ios": "ios_arm64"}
+	kinds := map[string]string{"jvm": "jvm", "ios": "native"}
 	for m := range 2 + random.IntN(8) {
 		name := fmt.Sprint("m", m)
 		module := project.Module{Path: ":" + name, Dir: name, BuildDir: name + "/build", BuildFile: name + "/build.gradle"}
@@ -38,12 +40,18 @@ func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
 				for _, dir := range dirs {
 					files[dir+"/a/File.kt"] = true
 				}
+				var dependsOn []string
 				for _, other := range modules {
-					needs = append(needs, ":"+other+":"+target+"Main")
+					dependsOn = append(dependsOn, ":"+other)
+					if random.IntN(2) == 0 { // otherwise a transform hides the edge
+						needs = append(needs, ":"+other+":"+target+"Main")
+					}
 					maps.Copy(files, production[other+target])
 				}
 				model.Graph[task] = project.Task{Needs: needs}
-				module.Compilations = append(module.Compilations, project.Compilation{Name: target + kind, Sources: dirs, Tasks: []string{task}})
+				module.Compilations = append(module.Compilations, project.Compilation{
+					Name: target + kind, Main: kind == "Main", Platform: platforms[target], Sources: dirs, Tasks: []string{task}, DependsOn: dependsOn,
+				})
 				return task, files
 			}
 			main, mainFiles := compile("Main", uses)
@@ -51,7 +59,7 @@ func randomBuild(random *rand.Rand) (*project.Model, map[string]project.Set) {
 			maps.Copy(testFiles, mainFiles)
 			leg := ":" + name + ":run-" + target
 			model.Graph[leg], production[name+target], inputs[leg] = project.Task{Needs: []string{tests}}, mainFiles, testFiles
-			module.Legs = append(module.Legs, project.Leg{Task: leg, Compilations: []string{target + "Test"}})
+			module.Legs = append(module.Legs, project.Leg{Task: leg, Kind: kinds[target], KonanTarget: string(platforms[target]), Compilations: []string{target + "Test"}})
 		}
 		model.Modules = append(model.Modules, module)
 	}
@@ -64,6 +72,7 @@ type checkout struct {
 }
 
 func (c checkout) Read(file string) string          { return c.texts[file] }
+func (c checkout) Exists(path string) bool          { return !strings.HasSuffix(path, "gone") }
 func (c checkout) LinkTargets(path string) []string { return c.links[path] }
 
 func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
@@ -78,7 +87,7 @@ func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
 			}
 		}
 		m := New(model, DefaultIgnore(), checkout{})
-		before, affected := m.Fingerprints(digests, ""), m.NothingYet()
+		before, affected := m.Fingerprints(digests, Surroundings{}), m.NewAffected()
 		var edited []string
 		for range 1 + random.IntN(3) {
 			file := project.KeysOf(digests)[random.IntN(len(digests))]
@@ -88,7 +97,7 @@ func TestAnEditReachesExactlyTheLegsThatReadTheFile(t *testing.T) {
 			affected.AddFile(file)
 			edited = append(edited, file)
 		}
-		after := m.Fingerprints(digests, "")
+		after := m.Fingerprints(digests, Surroundings{})
 		for leg, files := range inputs {
 			want := files.HasAny(edited)
 			Equal(t, fmt.Sprint("seed ", seed, ": selected and refingerprinted: ", leg, edited), [2]bool{affected.Why(leg) != "", before.Of(leg) != after.Of(leg)}, [2]bool{want, want})
@@ -104,9 +113,10 @@ func smallBuild() *project.Model {
 	}}
 	for _, name := range []string{"a", "b", "logic"} {
 		model.Graph[":"+name+":test"] = project.Task{}
-		model.Modules = append(model.Modules, project.Module{Path: ":" + name, Dir: name, BuildDir: name + "/build", BuildFile: name + "/build.gradle", Compilations: []project.Compilation{
-			{Name: "main", Main: true, Sources: []string{name + "/src/main"}, Resources: []string{name + "/resources"}, Tasks: []string{":" + name + ":test"}},
-		}})
+		model.Modules = append(model.Modules, project.Module{Path: ":" + name, Dir: name, BuildDir: name + "/build", BuildFile: name + "/build.gradle",
+			Legs: []project.Leg{{Task: ":" + name + ":test", Kind: "jvm"}}, Compilations: []project.Compilation{
+				{Name: "main", Main: true, Sources: []string{name + "/src/main"}, Resources: []string{name + "/resources"}, Tasks: []string{":" + name + ":test"}},
+			}})
 	}
 	return model
 }
@@ -117,11 +127,12 @@ func reached(a *Affected) string {
 
 func TestFilesOutsideSourceFolders(t *testing.T) {
 	for file, want := range map[string]string{
-		"a/README.md": "", "a/src/data/page.md": "a", "docs/src/page.md": "", "docs/img/a.png": "", "a/resources/page.md": "a", "a/build.gradle": "a", "b/build.gradle": "ab",
-		"logic/src/main/Plugin.kt": "ab", "gradle/wrapper/gradle-wrapper.properties": "ab", "a/sqldelight/Query.sq": "ab", ".github/workflows/ci.yml": "ab",
+		"a/README.md": "", "a/src/data/page.md": "a", "docs/src/page.md": "", "docs/img/a.png": "", "a/resources/page.md": "a", "a/build.gradle": "ab", "b/build.gradle": "ab",
+		"logic/src/main/Plugin.kt": "ab", "gradle/wrapper/gradle-wrapper.properties": "ab", "a/sqldelight/Query.sq": "a", "a/api/a.api": "a",
+		"a/shared.gradle": "ab", "a/version.properties": "ab", "tools/run.sh": "ab", ".github/workflows/ci.yml": "ab",
 	} {
 		scripts := map[string]string{"a/build.gradle": "dependencies { api project(':b') }", "b/build.gradle": "project(':a') {\n}"}
-		a := New(smallBuild(), DefaultIgnore(), checkout{texts: scripts}).NothingYet()
+		a := New(smallBuild(), DefaultIgnore(), checkout{texts: scripts}).NewAffected()
 		a.AddFile(file)
 		Equal(t, file, reached(a), want)
 	}
@@ -129,7 +140,10 @@ func TestFilesOutsideSourceFolders(t *testing.T) {
 
 func TestFilesThatAreReadFromElsewhere(t *testing.T) {
 	model := smallBuild()
-	model.Graph[":b:test"] = project.Task{Reads: []string{"a/resources/api", "README.md", "guide", "a/build.gradle", "fixtures"}}
+	model.Graph[":b:test"] = project.Task{Reads: []project.Input{
+		{Path: "a/resources/api"}, {Path: "README.md"}, {Path: "guide"}, {Path: "a/build.gradle"}, {Path: "fixtures"}, {Pattern: "NEWS*.md"},
+	}}
+	model.Ties = map[string]project.Ties{":b": {Paths: []string{"a/version.txt", "notes/gone", "a/src/main"}}}
 	logic := &model.Modules[2].Compilations[0]
 	logic.Sources = append(logic.Sources, "a/src/main/shared")
 	m := New(model, DefaultIgnore(), checkout{links: map[string][]string{
@@ -139,9 +153,10 @@ func TestFilesThatAreReadFromElsewhere(t *testing.T) {
 		"a/resources/api/new.yaml": "ab", "a/resources/other.yaml": "a", "a/build.gradle": "ab",
 		"README.md": "b", "CHANGELOG.md": "", "guide/deep/page.md": "b", "fixtures/a.csv": "ab",
 		"b/src/main/linked/A.kt": "ab", "b/src/main/B.kt": "b", "NOTICE": "a",
+		"news-2.md": "b", "a/NEWS.md": "", "a/version.txt": "ab", "notes/gone/page.md": "b", "a/src/main/A.kt": "a",
 		"a/src/main/shared/A.kt": "ab", "b/resources/for-logic/a.txt": "ab",
 	} {
-		a, before, after := m.NothingYet(), m.Fingerprints(map[string]string{file: "old"}, ""), m.Fingerprints(map[string]string{file: "new"}, "")
+		a, before, after := m.NewAffected(), m.Fingerprints(map[string]string{file: "old"}, Surroundings{}), m.Fingerprints(map[string]string{file: "new"}, Surroundings{})
 		a.AddFile(file)
 		Equal(t, file, reached(a), want)
 		for _, name := range []string{"a", "b"} {
@@ -189,7 +204,7 @@ web = ["ktor"]
 		{"x:processor:4.0", "io:ktor:4.0", "", "ab"},
 		{"[plugins]", "[plugins", "", "ab"},
 	} {
-		a := New(smallBuild(), nil, checkout{}).NothingYet()
+		a := New(smallBuild(), nil, checkout{}).NewAffected()
 		a.AddCatalog("libs.versions.toml", before, strings.Replace(before, tc[0], tc[1], 1), tc[2])
 		Equal(t, fmt.Sprint(tc[:3]), reached(a), tc[3])
 	}

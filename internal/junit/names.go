@@ -27,6 +27,24 @@ func (c Case) Identity(task string) (class, name string) {
 	return class, strings.TrimSuffix(name, "()")
 }
 
+// TestID tells a test from all others of its leg, as far as a report can.
+type TestID struct {
+	// Suite differs between two runs of one class, such as one by itself and one from a suite.
+	Suite, Class, Name string
+}
+
+// ID returns the case's identity within the leg of a task.
+func (c Case) ID(task string) TestID {
+	class, name := c.Identity(task)
+	return TestID{Suite: c.Suite, Class: class, Name: name}
+}
+
+// OuterClass drops the names of nested classes.
+func OuterClass(class string) string {
+	outer, _, _ := strings.Cut(class, "$")
+	return outer
+}
+
 // FullName is a test's name in a result.
 func FullName(class, name string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(class, "$", ".")+"."+name, ".")

@@ -13,7 +13,7 @@ import (
 // Scope is what every tool that runs tests takes.
 type Scope struct {
 	Module    string `json:"module,omitempty" jsonschema:"Only this module, such as core:money."`
-	TestType  string `json:"test_type,omitempty" jsonschema:"jvm, androidUnit, js, wasm, linux, macos, ios or all. By default the first two."`
+	TestType  string `json:"test_type,omitempty" jsonschema:"jvm, androidUnit, js, wasm, linux, macos, ios or all. By default the first two, and for run_changed, all."`
 	Verbosity string `json:"verbosity,omitempty" jsonschema:"none, summary (the default) or full."`
 }
 
@@ -131,13 +131,16 @@ func failuresOf(r *result.Result) (all []failure) {
 
 func verdictOn(r *result.Result, verbosity string) verdict {
 	v := verdict{Status: r.Status, Passed: r.Tests.Passed, Failed: r.Tests.Failed, Skipped: r.Tests.Skipped, Flaky: r.Tests.Flaky}
+	if r.Status == result.OK && len(render.AffectedAndLeftOut(r)) > 0 {
+		v.Note = render.HeadlineWithLegs(r, func(task string) string { return task })
+	}
 	if verbosity == envelope.None {
 		return v
 	}
 	if v.Failures = failuresOf(r); !r.Coverage.Partial {
 		v.Coverage = r.Coverage.Percent
 	}
-	if r.Status == result.OK && r.Tests.Total == 0 {
+	if r.Status == result.OK && r.Tests.Total == 0 && v.Note == "" {
 		v.Note = render.Headline(r)
 	}
 	problems := slices.Concat(r.Errors, r.Warnings)

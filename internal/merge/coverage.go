@@ -168,7 +168,7 @@ func (m *merger) tally(changes *Changes) {
 	summary := &m.result.Coverage
 	legs, tools := map[string]*leg{}, project.Set{}
 	for _, mod := range m.modules {
-		for _, l := range mod.legs {
+		for _, l := range slices.Concat(mod.legs, mod.hidden) {
 			if l.planned != nil {
 				legs[l.planned.Task] = l
 			}
@@ -213,12 +213,21 @@ func (m *merger) tally(changes *Changes) {
 		summary.Modules = append(summary.Modules, share)
 	}
 	summary.Branches, summary.CoverageAccounts = total.BranchResult(), m.accounts()
+	// The share of what happens to be measured is not the project's, and would be read as that.
+	for i, module := range summary.Modules {
+		if !module.Status.Whole() {
+			summary.Modules[i].Percent = nil
+		}
+	}
+	if summary.Partial {
+		summary.Percent = nil
+	}
 	if len(tools) > 0 {
 		if summary.Tool = tools.Sorted()[0]; len(tools) > 1 {
 			summary.Tool = "mixed"
 		}
 	}
-	if changes != nil && summary.TotalLines != nil {
+	if changes != nil && (summary.TotalLines != nil || summary.Partial) {
 		m.measurePatch(changes)
 	}
 }

@@ -54,8 +54,8 @@ func (m *merger) suites() (suites []report.Suite) {
 		for _, l := range mod.legs {
 			suite := report.Suite{Module: mod.name(), Task: l.name, Cases: slices.Clone(l.cases)}
 			for i, c := range suite.Cases {
-				id := idOf(c, l.name)
-				if suite.Cases[i].Class, suite.Cases[i].Name = m.Redactor.Class(id.class), m.Redactor.TestName(id.name); c.Failure != nil {
+				id := c.ID(l.name)
+				if suite.Cases[i].Class, suite.Cases[i].Name = m.Redactor.Class(id.Class), m.Redactor.TestName(id.Name); c.Failure != nil {
 					suite.Cases[i].Failure = &junit.Failure{Type: mask(c.Failure.Type), Message: mask(c.Failure.Message), Trace: mask(c.Failure.Trace)}
 				}
 			}

@@ -130,8 +130,8 @@ func (m *merger) occurrences(mod *module) []occurrence {
 			if c.Status != junit.Failed && c.Status != junit.Quarantined {
 				continue
 			}
-			id := idOf(c, l.name)
-			query := annotate.Failure{Class: id.class, Name: id.name, Trace: c.Failure.Trace, Module: mod.Dir, Task: l.name}
+			id := c.ID(l.name)
+			query := annotate.Failure{Class: id.Class, Name: id.Name, Trace: c.Failure.Trace, Module: mod.Dir, Task: l.name}
 			if l.planned != nil {
 				query.SourceDirs = l.planned.Sources
 			}
@@ -165,7 +165,7 @@ func (m *merger) describe(failure junit.Failure) (exception, cause string) {
 
 func (m *merger) newFailure(mod *module, o occurrence) result.Failure {
 	failure := result.Failure{
-		Test: o.test, Cause: o.cause, Quarantined: m.quarantineReason(o.test),
+		Test: o.test, Cause: o.cause, Quarantined: m.Quarantine.Reason(o.test),
 		Place: result.Place{File: o.location.File, Line: o.location.Line},
 		Trace: annotate.Truncate(m.Redactor.String(o.failure.Trace), maxTraceBytes),
 	}
@@ -195,7 +195,7 @@ func (m *merger) addPasses(mod *module, failures []result.Failure) {
 			if c.Status != junit.Passed && c.Status != junit.Flaky {
 				continue
 			}
-			for _, failure := range byTest[m.testName(idOf(c, l.name))] {
+			for _, failure := range byTest[m.testName(c.ID(l.name))] {
 				if !slices.Contains(failure.Tasks, l.name) && !slices.Contains(failure.PassedOn, l.name) {
 					failure.PassedOn = append(failure.PassedOn, l.name)
 				}

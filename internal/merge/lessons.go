@@ -25,19 +25,21 @@ func (m *merger) lessons() Lessons {
 	}
 	green := project.Set{}
 	for _, mod := range m.modules {
-		for _, l := range mod.legs {
+		for _, l := range slices.Concat(mod.legs, mod.hidden) {
 			if l.planned == nil || l.status == result.LegReused {
 				continue
 			}
 			timeLeg(l, lessons.Timings.Tasks)
-			if l.planned.Fingerprint != "" && (l.status == result.LegPassed || l.status == result.LegFailed) {
+			compiled := l.planned.CompileOnly && l.status == result.LegSkipped
+			if l.planned.Fingerprint != "" && (l.status == result.LegPassed || l.status == result.LegFailed || compiled) {
 				lessons.Results.Legs[l.planned.ID()] = m.legResult(l)
 			}
-			green[l.planned.Task] = lessons.Results.Legs[l.planned.Task].Green || l.status == result.LegSkipped
+			green[l.planned.Task] = lessons.Results.Legs[l.planned.Task].Green || l.status == result.LegSkipped && !compiled
 		}
 	}
+	asPlanned := !slices.ContainsFunc(m.shards, func(shard *shardFolder) bool { return !shard.SameInputs })
 	for _, mod := range m.modules {
-		if mod.expected == nil || mod.expected.Fingerprint == "" || mod.status != result.WithData ||
+		if mod.expected == nil || mod.expected.Fingerprint == "" || mod.status != result.WithData || len(mod.expected.Feeders) == 0 && !asPlanned ||
 			slices.ContainsFunc(mod.expected.Feeders, func(task string) bool { return !green[task] }) {
 			continue
 		}
@@ -114,9 +116,7 @@ func timeLeg(l *leg, times map[string]history.TaskTiming) {
 	for _, p := range l.parts {
 		seconds := 0.0
 		for _, file := range p.files {
-			if !file.superseded && !file.retry {
-				seconds += addClassTimes(timing.Classes, file)
-			}
+			seconds += addClassTimes(timing.Classes, file)
 		}
 		inClasses += seconds
 		if p.ran.Outcome == shardfile.Executed {
@@ -145,7 +145,9 @@ func addClassTimes(classes map[string]float64, file *junitFile) float64 {
 
 func (m *merger) legResult(l *leg) history.LegResult {
 	kept := history.LegResult{Fingerprint: l.planned.Fingerprint, Tests: l.tests}
-	kept.Green = l.status == result.LegPassed && l.tests.Flaky+l.tests.Quarantined == 0 &&
+	// A leg whose tests were all skipped would pass for one that had run them.
+	provesNothing := l.tests.Passed == 0 && l.tests.Skipped > 0
+	kept.Green = l.status != result.LegFailed && l.tests.Flaky+l.tests.Quarantined == 0 && !provesNothing &&
 		!slices.ContainsFunc(l.parts, func(p *part) bool { return !p.shard.SameInputs || len(p.shard.Errors) > 0 || m.finalizerFailed(l, p) })
 	if !kept.Green || len(l.parts) > 1 {
 		return kept

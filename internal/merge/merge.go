@@ -9,6 +9,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/judge"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/redact"
@@ -25,6 +26,8 @@ type Request struct {
 	Plan *planfile.Plan
 	// Results are searched for the plan's shard folders.
 	Results []string
+	// Replaced are the folders of a run whose plan turned out to be stale. They count as earlier attempts.
+	Replaced []string
 	// Only narrows the merge to the tests of one shard.
 	Only string
 	// JUnit and Coverage are globs of reports. Without a plan, Gradle's usual folders stand in for an empty list.
@@ -36,7 +39,7 @@ type Request struct {
 	ListMissed   bool
 	AllowSkipped []string
 	// Quarantine holds the entries that have not expired.
-	Quarantine []Quarantined
+	Quarantine judge.Quarantine
 	// FlakeRates is keyed by history.FlakeKey.
 	FlakeRates map[string]float64
 	// Changes returns the difference from the base. It is called only when there is coverage, and returns nil for no base.
@@ -48,12 +51,6 @@ type Request struct {
 	Commits    func() map[string]int
 	Baseline   *history.Baseline
 	Redactor   redact.Redactor
-}
-
-// Quarantined is a test whose failure is shown, and does not fail the run.
-type Quarantined struct {
-	// Test is a glob of the test's name with its class, with or without the package.
-	Test, Reason string
 }
 
 // Merged is what a merge knows beyond its result.
@@ -78,6 +75,8 @@ type Lessons struct {
 type module struct {
 	planfile.Module
 	legs []*leg
+	// hidden holds the legs that had no test and were not to have one.
+	hidden []*leg
 	// files is keyed by path, or by nameOf for a file that the repository does not have.
 	files map[string]coverage.Lines
 	// reported is set when some coverage report speaks for the module.
@@ -122,6 +121,8 @@ func Merge(request Request, into *result.Result) Merged {
 	m.judgeTests()
 	m.reportCompileFailures()
 	m.requireCause()
+	m.requireChosenClasses()
+	m.requireTests()
 	merged := Merged{Suites: sync.OnceValue(m.suites), Shards: m.timeline()}
 	merged.Folders, merged.Loose = m.inputs()
 	if m.Only == "" {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +29,8 @@ type ranLeg struct {
 const lines = 12
 
 // mergeShards merges legs that ran in the given shards, with one merged report a shard.
+var setUpFailure = regexp.MustCompile(`classname="([^"]+)" name="(initializationError|executionError|classMethod)"`)
+
 func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, Lessons) {
 	dir := NewDir(t, nil)
 	plan := &planfile.Plan{Coverage: planfile.Coverage{Reports: []planfile.Report{{CoverageReport: project.CoverageReport{Task: ":report", Tool: "kover"}}}}}
@@ -50,15 +54,22 @@ func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, 
 	plan.Seal()
 	for i, legs := range shards {
 		folder := fmt.Sprint("results/", i)
-		manifest := shardfile.Shard{PlanID: plan.ID, ID: plan.Shards[i].ID, Attempt: 1, Finished: true, SameInputs: true,
+		manifest := shardfile.Shard{PlanID: plan.ID, ID: plan.Shards[i].ID, Attempt: 1, Finished: true, Sources: plan.Sources.ID(), SameInputs: true,
 			Reports: []shardfile.Report{{Task: report.Task, File: "coverage.xml", Modules: report.Modules}}}
 		var files []string
 		for j, leg := range legs {
 			leg.Reports = append(leg.Reports, fmt.Sprint(j, ".xml"))
 			dir.Write(path.Join(folder, fmt.Sprint(j, ".xml")), Suite(leg.cases...))
 			for round, cases := range leg.retries {
-				leg.Retries = append(leg.Retries, fmt.Sprint("retry-", round, "/", j, ".xml"))
-				dir.Write(path.Join(folder, leg.Retries[round]), Suite(cases...))
+				file := fmt.Sprint("retry-", round, "/", j, ".xml")
+				retry := shardfile.Retry{Reports: []string{file}}
+				// A retry asks for a whole class when the launch before it failed outside a test.
+				before := slices.Concat([][]string{leg.cases}, leg.retries)[round]
+				for _, failure := range setUpFailure.FindAllStringSubmatch(strings.Join(before, ""), -1) {
+					retry.Classes = append(retry.Classes, failure[1])
+				}
+				leg.Retries = append(leg.Retries, retry)
+				dir.Write(path.Join(folder, file), Suite(cases...))
 			}
 			manifest.Legs = append(manifest.Legs, leg.Leg)
 			manifest.Tasks = append(manifest.Tasks, shardfile.Task{Path: leg.Task, Outcome: leg.Outcome, EndMS: 1000})
@@ -125,6 +136,7 @@ func TestTheResultDoesNotDependOnTheSplit(t *testing.T) {
 			shards[shard] = append(shards[shard], leg)
 		}
 		got, _ := mergeShards(t, modules, shards)
+		got.Ledger, want.Ledger = nil, nil
 		Equal(t, fmt.Sprint("the result for seed ", seed), got, want)
 	}
 }
@@ -205,7 +217,7 @@ func TestTheRootsFileIsNotLostToANamesake(t *testing.T) {
 		}},
 	}
 	plan.Seal()
-	manifest := shardfile.Shard{PlanID: plan.ID, ID: "s", Attempt: 1, Finished: true,
+	manifest := shardfile.Shard{PlanID: plan.ID, ID: "s", Attempt: 1, Finished: true, Sources: plan.Sources.ID(),
 		Reports: []shardfile.Report{{Task: ":report", File: "root.xml", Modules: both}, {Task: ":sub:report", File: "sub.xml", Modules: both[1:]}}}
 	Must(t, manifest.Write(dir.Path("results")))
 	w, err := workspace.Open(context.Background(), dir.Root, nil)

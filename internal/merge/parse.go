@@ -48,8 +48,6 @@ type junitFile struct {
 	task string
 	// mayBeOtherXML is set for a file of an extra task, which need not be a test task.
 	mayBeOtherXML bool
-	// retry is set for a later run of the failed tests.
-	retry bool
 	// superseded is set for a file of an earlier attempt.
 	superseded bool
 }

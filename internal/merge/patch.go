@@ -7,6 +7,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/git"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
 
@@ -15,6 +16,7 @@ const namedUnknownFiles = 5
 // measurePatch counts the changed lines that a report knows, and names each changed source file that none does.
 func (m *merger) measurePatch(changes *Changes) {
 	patch, byModule := &result.Patch{}, map[string]*result.Ratio{}
+	incomplete := project.Set{}
 	for _, diff := range changes.all() {
 		if !annotate.IsCode(diff.New) || !slices.ContainsFunc(diff.Hunks, func(h git.Hunk) bool { return h.NewCount > 0 }) {
 			continue
@@ -30,6 +32,10 @@ func (m *merger) measurePatch(changes *Changes) {
 			byModule[mod.name()].Add(addChanged(patch, diff, lines.AtWorst()))
 		case role == onJVM && mod.status.Whole():
 			patch.UnknownFiles = append(patch.UnknownFiles, diff.New)
+		case role == onJVM && mod.status.Incomplete():
+			patch.Partial = true
+			patch.UnmeasuredFiles = append(patch.UnmeasuredFiles, diff.New)
+			incomplete[mod.name()] = true
 		case role != notProduction:
 			patch.UnmeasuredFiles = append(patch.UnmeasuredFiles, diff.New)
 		}
@@ -38,6 +44,7 @@ func (m *merger) measurePatch(changes *Changes) {
 	summary.Patch = patch
 	for i := range summary.Modules {
 		summary.Modules[i].Patch = byModule[summary.Modules[i].Module]
+		summary.Modules[i].PatchUnknown = incomplete[summary.Modules[i].Module]
 	}
 	if unknown := patch.UnknownFiles; len(unknown) > 0 {
 		m.result.Warn(result.CoverageFileUnknown, "No coverage report knows %s, among them %s. That is right for a file that is filtered out or has no executable line.",

@@ -1,33 +1,34 @@
 package merge
 
 import (
-	"cmp"
 	"io"
 	"os"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/scores"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 // readScores reads a benchmark's results, and reports whether all could be read.
-func (m *merger) readScores(l *leg) (whole bool) {
-	for _, p := range l.parts {
-		for i := 0; p.ran != nil && i < len(p.ran.Scores); i++ {
-			file := p.shard.source(p.ran.Scores[i])
-			file.read(func(f *os.File) error {
-				data, readErr := io.ReadAll(io.LimitReader(f, store.MaxBytes))
-				found, err := scores.Parse(data)
-				l.scores = append(l.scores, found...)
-				return cmp.Or(readErr, err)
-			})
-			if file.err != nil {
-				m.unreadable(file, p.ran.Task)
-				return false
+func (m *merger) readScores(p *part) (all []result.Score, whole bool) {
+	for _, name := range p.ran.Scores {
+		file := p.shard.source(name)
+		file.read(func(f *os.File) error {
+			data, err := io.ReadAll(io.LimitReader(f, store.MaxBytes))
+			if err != nil {
+				return err
 			}
+			found, err := scores.Parse(data)
+			all = append(all, found...)
+			return err
+		})
+		if file.err != nil {
+			m.unreadable(file, p.ran.Task)
+			return all, false
 		}
 	}
-	return true
+	return all, true
 }
 
 func (m *merger) noteScores(l *leg) {

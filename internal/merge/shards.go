@@ -93,11 +93,19 @@ func (m *merger) readShards() map[string][]*shardFolder {
 	for _, folders := range attempts {
 		slices.SortFunc(folders, func(a, b *shardFolder) int { return cmp.Or(b.Attempt-a.Attempt, cmp.Compare(b.StartMS, a.StartMS)) })
 	}
+	for _, dir := range m.Replaced {
+		manifest, err := shardfile.Read(dir)
+		m.result.Fail(err)
+		if len(attempts[manifest.ID]) > 0 {
+			attempts[manifest.ID] = append(attempts[manifest.ID], &shardFolder{manifest, dir})
+		}
+	}
 	return attempts
 }
 
 func (m *merger) gatherShards() {
 	m.result.Plan = m.Plan.Summary()
+	m.result.Ledger = m.Plan.Ledger(m.Only)
 	for _, planned := range m.Plan.Modules {
 		m.moduleAt(planned.Path, planned.Dir).Module = planned
 	}
@@ -163,21 +171,38 @@ func (m *merger) admit(shard planfile.Shard, folders []*shardFolder) bool {
 	return true
 }
 
+// newPart takes a shard's folders, the latest attempt first.
 func (m *merger) newPart(task string, folders []*shardFolder) *part {
 	p := &part{}
-	extra := slices.ContainsFunc(m.Plan.Legs, func(leg planfile.Leg) bool { return leg.Kind == "extra" && leg.Task == task })
 	for i, folder := range folders {
-		ran := folder.leg(task)
-		if i == 0 {
-			p.shard, p.ran = folder, ran
-		}
-		if ran == nil {
-			continue
-		}
-		for n, name := range slices.Concat(ran.Reports, ran.Retries) {
-			file := &junitFile{source: folder.source(name), task: task, superseded: i > 0, retry: n >= len(ran.Reports), mayBeOtherXML: extra}
-			m.junit, p.files = append(m.junit, file), append(p.files, file)
+		attempt := m.newAttempt(task, folder, i > 0)
+		switch {
+		case i == 0:
+			p.shard = folder
+			p.attempt = attempt
+		case attempt.ran != nil:
+			p.earlier = append(p.earlier, attempt)
 		}
 	}
 	return p
+}
+
+func (m *merger) newAttempt(task string, folder *shardFolder, superseded bool) attempt {
+	ran := folder.leg(task)
+	if ran == nil {
+		return attempt{}
+	}
+	isExtra := slices.ContainsFunc(m.Plan.Legs, func(leg planfile.Leg) bool { return leg.Kind == "extra" && leg.Task == task })
+	toRead := func(names []string) (files []*junitFile) {
+		for _, name := range names {
+			files = append(files, &junitFile{source: folder.source(name), task: task, superseded: superseded, mayBeOtherXML: isExtra})
+		}
+		m.junit = append(m.junit, files...)
+		return files
+	}
+	found := attempt{ran: ran, files: toRead(ran.Reports)}
+	for _, retry := range ran.Retries {
+		found.retries = append(found.retries, toRead(retry.Reports))
+	}
+	return found
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 )
@@ -26,7 +27,9 @@ func (m *merger) judgeTests() {
 		for _, l := range mod.legs {
 			m.judge(l)
 		}
-		mod.legs = slices.DeleteFunc(mod.legs, func(l *leg) bool { return l.planned == nil && l.status == result.LegSkipped })
+		mod.hidden = slices.DeleteFunc(slices.Clone(mod.legs), func(l *leg) bool { return !l.isHidden() })
+		mod.legs = slices.DeleteFunc(mod.legs, (*leg).isHidden)
+		m.unlistSurprises(mod)
 		if len(mod.legs) > 0 {
 			tested = append(tested, mod)
 		}
@@ -49,7 +52,18 @@ func (m *merger) judgeTests() {
 	slices.SortFunc(m.result.Flaky, func(a, b result.Flaky) int {
 		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Test, b.Test))
 	})
-	m.requireTests()
+}
+
+// unlistSurprises takes back the plan's word that a leg has no tests, where running it has shown some.
+func (m *merger) unlistSurprises(mod *module) {
+	for _, l := range mod.legs {
+		if l.planned == nil || !l.planned.CompileOnly || l.tests.Total == 0 {
+			continue
+		}
+		m.result.Skipped = slices.DeleteFunc(m.result.Skipped, func(skip result.Skip) bool {
+			return skip.Code == result.NoTestSources && skip.Module == mod.name() && (skip.Task == "" || skip.Task == l.planned.Task)
+		})
+	}
 }
 
 func (m *merger) count(l *leg) {
@@ -70,15 +84,15 @@ func (m *merger) count(l *leg) {
 	}
 }
 
-func (m *merger) testName(id caseID) string {
-	return junit.FullName(m.Redactor.Class(id.class), m.Redactor.TestName(id.name))
+func (m *merger) testName(id junit.TestID) string {
+	return junit.FullName(m.Redactor.Class(id.Class), m.Redactor.TestName(id.Name))
 }
 
 func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
 	r := m.result
 	for _, c := range l.cases {
 		if c.Status == junit.Flaky {
-			test := m.testName(idOf(c, l.name))
+			test := m.testName(c.ID(l.name))
 			i := slices.IndexFunc(r.Flaky, func(f result.Flaky) bool { return f.Test == test && f.Module == mod.name() })
 			if i < 0 {
 				_, cause := m.describe(*c.Failure)
@@ -93,7 +107,7 @@ func (m *merger) noteFlakyAndSlow(mod *module, l *leg) {
 		if c.Seconds < slowSeconds || len(r.Slowest) == slowestKept && took < r.Slowest[slowestKept-1].DurationMS {
 			continue
 		}
-		r.Slowest = append(r.Slowest, result.SlowTest{Module: mod.name(), Test: m.testName(idOf(c, l.name)), Task: l.name, DurationMS: took})
+		r.Slowest = append(r.Slowest, result.SlowTest{Module: mod.name(), Test: m.testName(c.ID(l.name)), Task: l.name, DurationMS: took})
 		slices.SortFunc(r.Slowest, func(a, b result.SlowTest) int {
 			return cmp.Or(cmp.Compare(b.DurationMS, a.DurationMS), cmp.Compare(a.Module, b.Module), cmp.Compare(a.Test, b.Test), cmp.Compare(a.Task, b.Task))
 		})
@@ -122,33 +136,50 @@ func (m *merger) reportFailed(mod *module, failures []result.Failure) {
 			Message: fmt.Sprintf("%s failed on %s", result.Count(len(tests), "test"), result.Count(len(targets), "target"))})
 	}
 	for _, l := range mod.legs {
-		if l.broke != "" {
+		switch {
+		case l.broke == "":
+		case m.Plan.Graph[l.planned.Task].IsCoverageCheck():
+			m.fail(&result.Problem{Code: result.CoverageThresholdExceeded, Module: mod.name(), Task: l.planned.Task,
+				Message: fmt.Sprintf("%s failed. It is the build's own gate: add tests, or change its rules. %s", l.planned.Task, l.broke)})
+		default:
 			m.fail(&result.Problem{Code: result.ModuleFailed, Module: mod.name(), Task: l.planned.Task,
 				Message: fmt.Sprintf("%s failed although no test did. Fix it, or leave it out with --exclude-task. Gradle said: %s", l.planned.Task, l.broke)})
 		}
 	}
 }
 
-// requireTests keeps a run without a single test from being green, unless that was expected.
+// requireTests keeps a whole run in which no test executed from being green.
 func (m *merger) requireTests() {
 	r := m.result
-	if r.Tests.Total > 0 || r.Tasks.Total > 0 || len(r.Errors) > 0 || m.Only != "" {
+	if r.Tests.Total > r.Tests.Skipped || len(r.Errors) > 0 || m.Only != "" {
 		return
 	}
 	switch {
 	case m.CoverageOnly && len(m.reports) == 0:
 		m.fail(result.Errorf(result.CoverageDataUnavailable, "No Kover or JaCoCo report was found under %s. Run kmp-test parallel first.", m.Workspace.Dir))
 	case m.CoverageOnly:
-	case m.Plan != nil && m.Plan.ChosenBy != "" && len(m.Plan.Legs) > 0:
+	case m.Plan != nil && (m.Plan.Partial || !slices.ContainsFunc(m.Plan.Legs, isTestLeg)):
+		// The tests that were left out have executed before, or the user has asked for other tasks alone.
+	case r.Tests.Skipped > 0:
+		code := result.NoTestModules
+		if m.Plan == nil {
+			code = result.NoTestReports
+		}
+		problem := result.Errorf(code, "No test executed: all %d were skipped. See what disables them.", r.Tests.Skipped)
+		problem.CausedByFilter = m.Plan != nil && m.Plan.ChosenBy != ""
+		m.fail(problem)
+	case m.Plan != nil && m.Plan.ChosenBy != "":
 		m.fail(&result.Problem{Code: result.NoTestModules, CausedByFilter: true, Message: "No test meets " + m.Plan.ChosenBy + ". Check its spelling, and --test-type."})
-	case m.Plan == nil && len(m.JUnit) == 0 && len(m.Coverage) > 0 && len(m.reports) > 0:
-		r.Warn(result.NoTestReports, "No JUnit report was found, so this result is about coverage only.")
-	case m.Plan == nil:
-		m.fail(result.Errorf(result.NoTestReports, "No JUnit report with a test was found under %s. Run the tests first, or name their reports with --junit.", m.Workspace.Dir))
-	case !m.Plan.Partial && !slices.ContainsFunc(r.Skipped, func(skip result.Skip) bool { return skip.Code == result.AllowedSkip }):
+	case m.Plan != nil:
 		m.fail(result.Errorf(result.NoTestModules, "No planned task had a test to run. The skipped list gives the reason for each."))
+	case len(m.JUnit) == 0 && len(m.Coverage) > 0 && len(m.reports) > 0:
+		r.Warn(result.NoTestReports, "No JUnit report was found, so this result is about coverage only.")
+	default:
+		m.fail(result.Errorf(result.NoTestReports, "No JUnit report with a test was found under %s. Run the tests first, or name their reports with --junit.", m.Workspace.Dir))
 	}
 }
+
+func isTestLeg(leg planfile.Leg) bool { return leg.IsTestTask() && !leg.CompileOnly }
 
 // reportCompileFailures reports each diagnostic once, however many targets and shards met it.
 func (m *merger) reportCompileFailures() {
@@ -193,9 +224,9 @@ func (m *merger) requireCause() {
 		return
 	}
 	for _, mod := range m.sortedModules() {
-		for _, l := range mod.legs {
+		for _, l := range slices.Concat(mod.legs, mod.hidden) {
 			if l.status == result.LegBlocked {
-				m.notRun(l, "it waited for a test task that failed at first. Run that shard again.")
+				m.notRun(l, "it waited for a failed test task that is excused only here. Give run the same quarantine, and run that shard again.")
 			}
 		}
 	}

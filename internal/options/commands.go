@@ -30,7 +30,7 @@ func Commands() []Command {
 			return []any{&o.Measured, &o.Comparison, &o.CoverageGates, &o.CoverageReport, &o.Views}
 		}},
 		{"plan", "Split the test legs into shards, and write plan.json.", "--shards 4 --out plan", func(o *Options) []any {
-			return append(planning(o), &o.DryRun, &o.Sharding)
+			return append(planning(o), &o.DryRun, &o.Sharding, &o.CoverageGates)
 		}},
 		{"run", "Run one shard of a plan, and write its folder.", "--plan plan/plan.json --shard linux-1 --out results", func(o *Options) []any {
 			return []any{&o.PlanFile, &o.Shard, &o.Gradle, &o.Execution, &o.Machine, &o.Stream}

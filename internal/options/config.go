@@ -23,6 +23,8 @@ type Config struct {
 	Defaults map[string]configValue `json:"defaults"`
 	// AllowSkipped holds globs of the planned legs that the build may skip.
 	AllowSkipped configValue `json:"allowSkipped"`
+	// AllowUnchecked holds globs of the tasks that Gradle's check runs, and that need not run here.
+	AllowUnchecked configValue `json:"allowUnchecked"`
 	// ModuleGates maps a glob of module names to gates that each of them must pass.
 	ModuleGates map[string]CoverageGates `json:"moduleGates"`
 	Quarantine  []Quarantined            `json:"quarantine"`
@@ -64,6 +66,9 @@ func (v *configValue) UnmarshalJSON(data []byte) error {
 
 // Skippable lists the globs of allowSkipped.
 func (c Config) Skippable() []string { return names(string(c.AllowSkipped)) }
+
+// Unchecked lists the globs of allowUnchecked.
+func (c Config) Unchecked() []string { return names(string(c.AllowUnchecked)) }
 
 func readConfig(path string) (Config, error) {
 	var file struct {

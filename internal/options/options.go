@@ -45,6 +45,8 @@ type Options struct {
 
 	// SkipByType holds the modules whose legs of a test type are left out.
 	SkipByType map[string][]string
+	// NamesGates is set when a flag, an input or a variable sets a coverage gate, and not only a config.
+	NamesGates bool
 	// Settings lists what the environment and the configs set. Only info has it.
 	Settings []Setting
 	Warnings []result.Problem

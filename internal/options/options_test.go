@@ -21,6 +21,7 @@ func parse(t *testing.T, command, config string, env map[string]string, flags ..
 		*path = strings.TrimPrefix(*path, dir.Root)
 	}
 	o.Defaults = nil
+	o.NamesGates = false
 	return o, err
 }
 
@@ -156,7 +157,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	}{
 		{"parallle", "", nil, result.UnknownFlag, "Did you mean parallel?"},
 		{"plan", "", []string{"--shardz", "2"}, result.UnknownFlag, "--shards"},
-		{"plan", "", []string{"--min-line-coverage", "2"}, result.UnknownFlag, "--min-line-coverage"},
+		{"plan", "", []string{"--shard", "2"}, result.UnknownFlag, "--shard"},
 		{"plan", "", []string{"--shards", "0"}, result.InvalidFlagValue, "1 to 256"},
 		{"plan", "", []string{"--shards"}, result.InvalidFlagValue, "--shards"},
 		{"plan", "", []string{"--runner", "mac=x"}, result.InvalidFlagValue, "Did you mean macos?"},

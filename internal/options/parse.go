@@ -36,6 +36,7 @@ func Parse(name string, flags []string, env map[string]string, dir string) (*Opt
 		return fallback, flagsErr
 	}
 	o.absolute(dir)
+	namesGates := o.CoverageGates != CoverageGates{}
 	sources, configErr := readLayers(env, o.ProjectRoot)
 	if sources.hasDefaults() {
 		if o, flagsErr = command.parse(flags, sources); o == nil {
@@ -47,6 +48,7 @@ func Parse(name string, flags []string, env map[string]string, dir string) (*Opt
 		o.Settings = sources.settings()
 	}
 	o.JSON, o.Redact = o.JSON || fallback.JSON, project.SetOf(append(o.Redact, sources.redacted()...)...).Sorted()
+	o.NamesGates = namesGates
 	o.resolveSynonyms(env)
 	return o, errors.Join(flagsErr, configErr, o.validate())
 }

@@ -118,6 +118,7 @@ func (l layers) settings() []Setting {
 func (l layers) config() Config {
 	config, user := l.project, l.user.Config
 	config.AllowSkipped = cmp.Or(config.AllowSkipped, user.AllowSkipped)
+	config.AllowUnchecked = cmp.Or(config.AllowUnchecked, user.AllowUnchecked)
 	config.SharedProject, config.Cleanup = cmp.Or(config.SharedProject, user.SharedProject), cmp.Or(config.Cleanup, user.Cleanup)
 	config.Skip, config.ModuleGates = over(config.Skip, user.Skip), over(config.ModuleGates, user.ModuleGates)
 	config.Quarantine = append(config.Quarantine, user.Quarantine...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/buildscript"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/plan"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -44,13 +45,13 @@ func (p *Pipeline) change(ctx context.Context) (*plan.Change, error) {
 	if err != nil || inFull && base == repo.Commit(ctx, "HEAD") {
 		return nil, err
 	}
-	change := &plan.Change{Base: base, Files: files, OldCatalogs: map[string]string{}}
+	change := &plan.Change{Base: base, Files: files, OldTexts: map[string]string{}}
 	for _, file := range files {
-		if !impact.IsCatalog(file) {
+		if !impact.IsCatalog(file) && !buildscript.IsScript(file) {
 			continue
 		}
-		if text, err := repo.Show(ctx, base, file); err == nil { // a new catalog is a file that affects everything
-			change.OldCatalogs[file] = text
+		if text, err := repo.Show(ctx, base, file); err == nil { // a new file has none
+			change.OldTexts[file] = text
 		}
 	}
 	return change, nil
@@ -74,6 +75,9 @@ func (p *Pipeline) explainChange(change plan.Change, made *planfile.Plan) *resul
 		}
 	}
 	for _, leg := range made.Legs {
+		if leg.CompileOnly {
+			continue
+		}
 		name := project.Name(project.ModuleOf(leg.Task))
 		if selected[name] = true; !detected[name] {
 			dependent[name] = true

@@ -40,7 +40,7 @@ func Outputs() []Output {
 		{"tests-total", "Test cases, counted once per target."},
 		{"tests-failed", "Test cases that failed."},
 		{"line-coverage", "Percent of lines covered. Empty when unknown or partial."},
-		{"patch-coverage", "Percent of changed lines covered. Empty when unknown, or when no coverable line changed."},
+		{"patch-coverage", "Percent of changed lines covered. Empty when unknown or partial, or when no coverable line changed."},
 		{"envelope-path", "The file that holds the full JSON envelope."},
 		{"evidence-path", "The evidence pack. Empty when none was written."},
 	}
@@ -146,7 +146,7 @@ func (p *Pipeline) setOutputs() error {
 	if r.Coverage.TotalLines != nil && !r.Coverage.Partial {
 		p.outputs["line-coverage"] = percent(r.Coverage.Lines())
 	}
-	if r.Coverage.Patch != nil {
+	if r.Coverage.Patch != nil && !r.Coverage.Patch.Partial {
 		p.outputs["patch-coverage"] = percent(r.Coverage.Patch.Lines())
 	}
 	if hasSecrets(p.Env, p.redactor, p.Token) {

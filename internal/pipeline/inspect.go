@@ -111,6 +111,7 @@ func (p *Pipeline) writeWorkflows(ctx context.Context) error {
 		return err
 	}
 	build := scaffold.Build{Dir: p.workspace.Project, Java: model.Java, Legs: p.testedLegs(model), Branch: "main"}
+	build.Checks = project.TaskNames(model.ChecksBesides(model.LegTasks()))
 	if repo := p.workspace.Git; repo != nil && repo.DefaultBranch(ctx) != "" {
 		build.Branch = strings.TrimPrefix(repo.DefaultBranch(ctx), "origin/")
 	}

@@ -22,7 +22,7 @@ func (p *Pipeline) chooseJDK() error {
 			return result.BadFlag("--java-home", "%s holds no JDK. Name the folder that has bin/java.", home)
 		}
 		p.useJDK(home)
-		p.build.Args = append([]string{"-Dorg.gradle.java.home=" + home}, p.build.Args...)
+		p.build.MachineArgs = append(p.build.MachineArgs, "-Dorg.gradle.java.home="+home)
 		return nil
 	}
 	needs, current := jdk.NeededBy(p.workspace.Dir, p.build.UserHome()), jdk.At(p.build.JavaHome())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/judge"
 	"github.com/kmp-test-action/kmp-test-action/internal/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/render"
@@ -27,13 +28,35 @@ func (p *Pipeline) mergeResults(ctx context.Context) error {
 		if made, err = planfile.Read(p.PlanFile); err != nil {
 			return err
 		}
+		p.Gates = p.Gates.Or(made.Gates)
+		p.Result.Fail(p.checkMergesOwnSources(context.WithoutCancel(ctx), made))
 	}
-	p.conclude(ctx, made, []string{cmp.Or(p.Results, p.workspace.StatePath(resultsDirName))})
+	p.conclude(ctx, made, []string{cmp.Or(p.Results, p.workspace.StatePath(resultsDirName))}, firstRun{})
+	return nil
+}
+
+// checkMergesOwnSources refuses to pass a verdict in a checkout that has moved on since the plan.
+// A merge job may lack what the other jobs' set-up steps have made, and may have no checkout at all.
+func (p *Pipeline) checkMergesOwnSources(ctx context.Context, made *planfile.Plan) error {
+	if made.Commit == "" {
+		return nil
+	}
+	here, err := p.sources(ctx)
+	if err != nil || here.Commit == "" {
+		return err
+	}
+	planned := planfile.Sources{Commit: made.Commit, Arguments: here.Arguments, Edits: map[string]string{}}
+	for file := range here.Edits {
+		planned.Edits[file] = made.Edits[file]
+	}
+	if difference := planned.Difference(here); difference != "" {
+		return result.Errorf(result.PlanMismatch, "This merge does not fit its plan: %s", difference)
+	}
 	return nil
 }
 
 // conclude merges, applies the gates, and leaves what the next run can use.
-func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []string) {
+func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []string, first firstRun) {
 	r, baseline := p.Result, p.history.Baseline()
 	needBase := p.Base != "" || p.Gates.NeedBase()
 	reportFile := p.OutputFile
@@ -42,7 +65,7 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 	}
 	var baseErr error
 	p.made, p.merged = made, merge.Merge(merge.Request{
-		Workspace: p.workspace, Plan: made, Results: results, JUnit: p.JUnit, Coverage: p.Coverage,
+		Workspace: p.workspace, Plan: made, Results: results, Replaced: first.folders, JUnit: p.JUnit, Coverage: p.Coverage,
 		CoverageOnly: r.Subcommand == "coverage", Measured: p.Selection.Measured, ListMissed: reportFile != "",
 		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(r), FlakeRates: p.history.Timings().FlakeRates(), Baseline: baseline, Redactor: p.redactor,
 		AdviseOnAll: p.AdviseOnAll || reportFile != "" || p.Views.HTML+p.evidencePath() != "", Dependents: p.dependents(made),
@@ -57,6 +80,7 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 			return changes
 		},
 	}, r)
+	first.carryInto(r)
 	switch {
 	case baseErr == nil || ctx.Err() != nil:
 	case needBase:
@@ -71,8 +95,13 @@ func (p *Pipeline) conclude(ctx context.Context, made *planfile.Plan, results []
 	if baseline != nil {
 		before = baseline.Lines
 	}
-	// A few tests, or benchmarks, say nothing of coverage.
-	if made == nil || !made.Benchmarks && (made.ChosenBy == "" || r.Coverage.TotalLines != nil) {
+	switch {
+	case made != nil && made.Benchmarks:
+	case made != nil && made.Filtered && p.GatesFromConfig && (r.Coverage.Partial || r.Coverage.TotalLines == nil):
+		// The project's standing gates are for whole runs, and must not make every filtered one fail.
+		gate.Apply(r, gate.Gates{}, before)
+		r.Warn(result.CoveragePartial, "The config's coverage gates were not judged, since a filter has left tests out.")
+	default:
 		gate.Apply(r, p.Gates, before)
 	}
 	p.writeCoverageReport(reportFile)
@@ -125,14 +154,14 @@ func (p *Pipeline) writeCoverageReport(path string) {
 }
 
 // quarantine returns the entries that still hold, and warns of the others.
-func (p *Pipeline) quarantine(into *result.Result) []merge.Quarantined {
-	var entries []merge.Quarantined
+func (p *Pipeline) quarantine(into *result.Result) judge.Quarantine {
+	quarantine := judge.Quarantine{Redactor: p.redactor}
 	for _, entry := range p.Quarantine {
 		if entry.Expires < p.Now().UTC().Format(time.DateOnly) {
 			into.Warn(result.QuarantineExpired, "The quarantine of %s ended on %s, so its failures count again. Remove the entry, or extend it.", entry.Test, entry.Expires)
 		} else {
-			entries = append(entries, merge.Quarantined{Test: entry.Test, Reason: entry.Reason})
+			quarantine.Add(entry.Test, entry.Reason)
 		}
 	}
-	return entries
+	return quarantine
 }

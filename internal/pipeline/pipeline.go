@@ -51,9 +51,11 @@ type Settings struct {
 	PlanFile, Shard, Results string
 	JUnit, Coverage          []string
 	Gates                    gate.Gates
-	FailOnFlaky              bool
-	Quarantine               []Quarantined
-	OutputFile               string
+	// GatesFromConfig is set when only a config sets gates, and this command names none.
+	GatesFromConfig bool
+	FailOnFlaky     bool
+	Quarantine      []Quarantined
+	OutputFile      string
 
 	Views Views
 	// AdviseOnAll asks what to test next in every file. EventsFile is written by the caller.
@@ -75,6 +77,7 @@ type World struct {
 	// Env is what Gradle and git get.
 	Env      proc.Env
 	Host     project.Host
+	Gradle   gradle.Launcher
 	Now      func() time.Time
 	Progress *render.Progress
 	// Hear gets the events of the run, all but the verdict.
@@ -206,26 +209,22 @@ func (p *Pipeline) dispatch(ctx context.Context) (err error) {
 }
 
 func (p *Pipeline) newBuild() gradle.Build {
-	build := gradle.Build{Workspace: p.workspace, Command: p.GradleCommand, Env: p.Env, Host: p.Host, Redactor: p.redactor}
-	// The init script reads these, and as arguments they are part of the cached model's key.
-	if extra := p.Selection.ExtraTasks; len(extra) > 0 {
-		build.Args = append(build.Args, "-Dkmp.test.extra="+strings.Join(extra, ","))
-	}
-	if p.Selection.WantsDevices() {
-		build.Args = append(build.Args, "-Dkmp.test.devices=true")
+	build := gradle.Build{
+		Workspace: p.workspace, Launcher: p.Gradle, Command: p.GradleCommand, Args: p.GradleArgs,
+		Env: p.Env, Host: p.Host, Redactor: p.redactor,
+		Extent: gradle.Extent{
+			ExtraTasks: p.Selection.ExtraTasks, Devices: p.Selection.WantsDevices(), Benchmarks: p.Selection.Benchmarks != nil,
+		},
 	}
 	if p.Selection.Benchmarks != nil {
-		// One at a time, or they would measure each other. kotlinx-benchmark names a temporary file while it configures.
-		build.Args = append(build.Args, "-Dkmp.test.benchmarks=true", "--no-configuration-cache")
-		p.MaxWorkers = cmp.Or(p.MaxWorkers, 1)
+		p.MaxWorkers = cmp.Or(p.MaxWorkers, 1) // one at a time, or they would measure each other
 	}
 	if p.ProjectCacheDir != "" {
-		build.Args = append(build.Args, "--project-cache-dir="+p.ProjectCacheDir)
+		build.MachineArgs = append(build.MachineArgs, "--project-cache-dir="+p.ProjectCacheDir)
 	}
 	if p.MaxWorkers > 0 {
-		build.Args = append(build.Args, fmt.Sprint("--max-workers=", p.MaxWorkers))
+		build.MachineArgs = append(build.MachineArgs, fmt.Sprint("--max-workers=", p.MaxWorkers))
 	}
-	build.Args = append(build.Args, p.GradleArgs...)
 	// A runner can be shared, and Gradle stops a daemon whose cancelled build does not end.
 	usersOwn := strings.Contains(p.Env["GRADLE_OPTS"]+strings.Join(p.GradleArgs, " "), gradle.RegistryProperty)
 	if p.Isolated || p.workflow != nil && !usersOwn {

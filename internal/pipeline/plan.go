@@ -24,7 +24,7 @@ import (
 func (p *Pipeline) plan(ctx context.Context) error {
 	ctx, cancel := p.withTimeout(ctx)
 	defer cancel()
-	made, _, _, err := p.makePlan(ctx, false)
+	made, _, err := p.makePlan(ctx, false)
 	p.showPlan(made)
 	matrix, _ := json.Marshal(made.Matrix(plan.Label(project.Linux, p.Selection.Runners))) // strings always have a JSON form
 	p.outputs["matrix"], p.outputs["has-shards"] = string(matrix), strconv.FormatBool(len(made.Shards) > 0)
@@ -39,7 +39,9 @@ func (p *Pipeline) showPlan(made *planfile.Plan) {
 	r := p.Result
 	r.DryRun, r.Plan, r.Skipped, r.Warnings = p.DryRun, made.Summary(), made.Skipped, append(r.Warnings, made.Warnings...)
 	for _, leg := range made.Legs {
-		r.Tasks.Total++
+		if !leg.CompileOnly {
+			r.Tasks.Total++
+		}
 		if leg.Reused != nil {
 			r.Tasks.Reused++
 		}
@@ -47,7 +49,7 @@ func (p *Pipeline) showPlan(made *planfile.Plan) {
 }
 
 // makePlan always returns a sealed plan. With an error, it has no shard and holds that error.
-func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Plan, model *project.Model, cached bool, err error) {
+func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Plan, cached bool, err error) {
 	made = &planfile.Plan{}
 	defer func() {
 		if err != nil {
@@ -63,26 +65,36 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	if request.Execution.Rerun || request.Reuse && p.mustNotReuse(ctx) {
 		request.Reuse = false
 	}
-	request.Gated = local && p.Gates.Any() && request.Benchmarks == nil && request.Tests.String() == ""
+	if request.Benchmarks == nil && request.Tests.String() == "" {
+		request.Gates = p.Gates
+	}
+	// Where the merge is another job, that can be given reports of its own.
+	request.NeedsReports = local && request.Gates.Any()
 	// A base that cannot be found is reported with whatever else is wrong.
 	var baseErr error
 	if request.Change, baseErr = p.change(ctx); baseErr == nil && local && !p.DryRun && (p.Base != "" || p.Gates.NeedBase()) {
 		_, baseErr = p.findBase(ctx, true)
 	}
 	if err = p.build.Check(); err != nil {
-		return made, nil, false, errors.Join(err, baseErr)
+		return made, false, errors.Join(err, baseErr)
 	}
-	request.Commit = p.commit(ctx)
-	request.Settings, request.OwnPaths = store.Hash(p.Result.Version, p.build.Surroundings()), p.ownPaths()
+	request.Sources = planfile.Sources{Commit: p.commit(ctx), Arguments: p.build.Arguments()}
+	// A run in one process needs no tie to its own plan, and a user may well save a file while it runs.
+	if !local {
+		if request.Sources, err = p.sources(ctx); err != nil {
+			return made, false, errors.Join(err, baseErr)
+		}
+	}
+	request.Version, request.Surroundings, request.OwnPaths = p.Result.Version, p.build, p.ownPaths()
 	if request.Ignore == nil {
 		request.Ignore = impact.DefaultIgnore()
 	}
 	var warning *result.Problem
 	// The default branch reuses nothing, but its model is the one that pull requests get.
-	withClasspaths := p.Selection.Reuse || request.Change != nil && len(request.Change.OldCatalogs) > 0
+	withClasspaths := p.Selection.Reuse || request.Change != nil && slices.ContainsFunc(request.Change.Files, impact.IsCatalog)
 	for {
 		if request.Model, cached, warning, err = p.model(ctx, withClasspaths); err != nil {
-			return made, nil, false, errors.Join(err, baseErr)
+			return made, false, errors.Join(err, baseErr)
 		}
 		made, err = plan.Make(request)
 		if !cached || !slices.ContainsFunc(made.Warnings, func(w result.Problem) bool { return w.Code == result.GraphUnavailable }) {
@@ -96,7 +108,18 @@ func (p *Pipeline) makePlan(ctx context.Context, local bool) (made *planfile.Pla
 	if warning != nil {
 		made.Warnings = append(made.Warnings, *warning)
 	}
-	return made, request.Model, cached, errors.Join(err, baseErr)
+	return made, cached, errors.Join(err, baseErr)
+}
+
+// sources is what this checkout would test.
+func (p *Pipeline) sources(ctx context.Context) (planfile.Sources, error) {
+	sources := planfile.Sources{Commit: p.commit(ctx), Arguments: p.build.Arguments()}
+	if sources.Commit == "" {
+		return sources, nil
+	}
+	var err error
+	sources.Edits, err = p.workspace.Edits(ctx)
+	return sources, err
 }
 
 // ownPaths lists this command's outputs within the repository, which are no change and no input.
@@ -116,7 +139,7 @@ func (p *Pipeline) ownPaths() []string {
 // model takes the cached model unless it may be to blame: a job that is re-run asks Gradle again.
 func (p *Pipeline) model(ctx context.Context, withClasspaths bool) (model *project.Model, cached bool, warning *result.Problem, err error) {
 	if !p.FreshModel && (p.workflow == nil || p.workflow.Attempt == 1) {
-		if model = p.build.CachedModel(); model != nil && (!withClasspaths || model.Classpaths != nil) {
+		if model = p.build.CachedModel(p.Selection.Reuse); model != nil && (!withClasspaths || model.Classpaths != nil) {
 			return model, true, nil, nil
 		}
 	}

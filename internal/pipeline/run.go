@@ -15,7 +15,6 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/run"
-	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 )
 
 // Folders within the state folder.
@@ -44,55 +43,53 @@ func (p *Pipeline) runShard(ctx context.Context) error {
 		return result.BadFlag("--shard", "the plan has no shard %q. Its shards are: %s.", p.Shard, cmp.Or(strings.Join(ids, ", "), "none"))
 	}
 	p.emit(events.Event{Kind: events.Plan, Shards: slices.DeleteFunc(made.Summary().Shards, func(other result.PlanShard) bool { return other.ID != shard.ID })})
+	p.Result.Ledger = made.Ledger(shard.ID)
+	p.build.Extent.ExtraTasks = made.ExtraTasks
+	here, err := p.sources(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
 	limited, cancel := p.withTimeout(ctx)
 	defer cancel()
-	outcome, folders, err := p.execute(limited, made, shard, cmp.Or(p.Out, p.workspace.StatePath(resultsDirName)), false)
+	outcome, err := p.execute(limited, run.Request{
+		Plan: made, Shard: shard, Sources: here, Out: cmp.Or(p.Out, p.workspace.StatePath(resultsDirName)),
+	})
 	if err != nil {
 		return err
 	}
 	p.envelopeDir = outcome.Dir
-	p.judgeShard(made, shard, folders, p.Result)
+	p.judgeShard(made, shard, outcome.Dir, p.Result)
 	p.Result.Plan = nil
 	return nil
 }
 
-func (p *Pipeline) judgeShard(made *planfile.Plan, shard *planfile.Shard, folders []string, into *result.Result) {
+func (p *Pipeline) judgeShard(made *planfile.Plan, shard *planfile.Shard, folder string, into *result.Result) {
 	merge.Merge(merge.Request{
-		Workspace: p.workspace, Plan: made, Results: folders, Only: shard.ID, AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(into), Redactor: p.redactor,
+		Workspace: p.workspace, Plan: made, Results: []string{folder}, Only: shard.ID,
+		AllowSkipped: p.Selection.AllowSkipped, Quarantine: p.quarantine(into), Redactor: p.redactor,
 	}, into)
 }
 
-// failed is false when a shard's failures have all passed on a retry, or are quarantined.
-func (p *Pipeline) failed(made *planfile.Plan, shard *planfile.Shard, folders []string) bool {
-	var r result.Result
-	p.judgeShard(made, shard, folders, &r)
-	return slices.ContainsFunc(r.Errors, func(problem result.Problem) bool { return problem.Code != result.LegNotRun })
-}
-
-// execute runs a shard, and returns its folders. With stopped, it only records that no leg was started.
-func (p *Pipeline) execute(ctx context.Context, made *planfile.Plan, shard *planfile.Shard, out string, stopped bool) (run.Outcome, []string, error) {
+// execute runs a shard. It adds to the request what is the same for every shard.
+func (p *Pipeline) execute(ctx context.Context, request run.Request) (run.Outcome, error) {
 	if err := p.readyToLaunch(); err != nil {
-		return run.Outcome{}, nil, err
+		return run.Outcome{}, err
 	}
-	defer p.Progress.Begin(strings.TrimSuffix("Running "+result.Count(len(shard.Tasks), "leg")+" on "+shard.Device, " on "), len(shard.Tasks))()
-	request := run.Request{
-		Build: p.build, Plan: made, Shard: shard, Execution: p.Selection.Execution.Or(made.Execution), DeviceCache: p.DeviceCache,
-		Attempt: actions.Attempt(p.Env), Out: out, Now: p.Now, Emit: p.emit, Stopped: stopped,
+	legs := request.Plan.Summary().Shards[slices.IndexFunc(request.Plan.Shards, func(s planfile.Shard) bool { return s.ID == request.Shard.ID })].Tasks
+	title := strings.TrimSuffix("Running "+result.Count(len(legs), "leg")+" on "+request.Shard.Device, " on ")
+	if len(legs) == 0 {
+		title = "Compiling the modules that have no tests"
 	}
+	defer p.Progress.Begin(title, len(legs))()
+	request.Build = p.build
+	request.Execution = p.Selection.Execution.Or(request.Plan.Execution)
+	request.Quarantined = p.quarantine(&result.Result{}).Holds
+	request.DeviceCache = p.DeviceCache
+	request.Attempt = actions.Attempt(p.Env)
+	request.Now = p.Now
+	request.Emit = p.emit
 	// If this run is killed, the last one's verdict must not be taken for its own.
-	first, last := filepath.Join(out, shardfile.FolderName(shard.ID, request.Attempt)+"-stopped"), cmp.Or(p.Out, p.workspace.StatePath())
-	for _, stale := range []string{first, filepath.Join(last, envelope.FileName)} {
-		_ = os.RemoveAll(stale) // where this fails, so does writing the shard's folder
-	}
-	outcome, err := run.Shard(ctx, request)
-	if err != nil || stopped || !outcome.Stopped || p.failed(made, shard, []string{outcome.Dir}) {
-		return outcome, []string{outcome.Dir}, err
-	}
-	// The failure that stopped it does not count after all. The first folder stays, as an earlier attempt.
-	if err := os.Rename(outcome.Dir, first); err != nil {
-		return outcome, nil, err
-	}
-	request.Execution.OnFailure = "continue"
-	outcome, err = run.Shard(ctx, request)
-	return outcome, []string{outcome.Dir, first}, err
+	// Where that cannot be removed, writing the shard's folder fails too.
+	_ = os.Remove(filepath.Join(cmp.Or(p.Out, p.workspace.StatePath()), envelope.FileName))
+	return run.Shard(ctx, request)
 }

@@ -52,7 +52,9 @@ func (p *planner) chooseVariants() error {
 			if leg.Target != "android" {
 				continue
 			}
-			byKind[leg.Kind], variants[leg.Variant] = append(byKind[leg.Kind], leg), true
+			byKind[leg.Kind] = append(byKind[leg.Kind], leg)
+			variants[leg.Variant] = true
+			p.variants[leg.Task] = false
 			for _, flavor := range leg.Flavors {
 				flavors[flavor] = true
 			}
@@ -91,6 +93,8 @@ func (p *planner) chooseAmong(module string, legs []project.Leg) error {
 		}
 		return len(kept) > 0
 	}
+	// Leaving one variant out brings in the next.
+	narrow(func(leg project.Leg) bool { return !project.MatchTask(leg.Task, p.ExcludeTasks...) })
 	narrow(func(leg project.Leg) bool {
 		return leg.OnAndroidDevice() && project.MatchTask(leg.Task, p.DeviceTasks...)
 	})

@@ -4,30 +4,120 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/annotate"
+	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
+// measuredModule is a module whose coverage counts.
+type measuredModule struct {
+	planfile.Module
+	// feeders are the legs of the suite that can execute its code.
+	feeders []planfile.Leg
+	// inputs are the tasks that compile it for its reports.
+	inputs []string
+	// fingerprint stands for the inputs of all of those, and is "" when some have none.
+	fingerprint string
+}
+
+func (p *planner) findMeasuredModules() []measuredModule {
+	closures := map[string]project.Set{}
+	for _, leg := range p.suite {
+		if leg.OnJVM() && len(p.plan.Coverage.Reports) > 0 {
+			closures[leg.Task] = p.Model.Graph.Closure(leg.Task)
+		}
+	}
+	var modules []measuredModule
+	for _, module := range p.plan.Modules {
+		feeders, inputs, measured := p.feedersOf(module.Path, closures)
+		if !measured || p.modules.unmeasured[module.Path] {
+			continue
+		}
+		var fingerprints []string
+		for _, leg := range feeders {
+			fingerprints = append(fingerprints, leg.Fingerprint)
+		}
+		found := measuredModule{Module: module, feeders: feeders, inputs: inputs}
+		if p.fingerprints != nil && !slices.Contains(fingerprints, "") {
+			found.fingerprint = store.Hash(fingerprints, p.fingerprints.Of(inputs...))
+		}
+		modules = append(modules, found)
+	}
+	return modules
+}
+
+// neededForCoverage returns, with the reason, the legs that have to run after all: those that feed
+// a module which must be measured whole, and for which the history has nothing.
+func (p *planner) neededForCoverage(fates map[string]fate) map[string]string {
+	needed := map[string]string{}
+	for _, module := range p.measured {
+		why := p.whyMeasured(module.Module)
+		if _, inHistory := p.earlierCoverage(module); why == "" || inHistory {
+			continue
+		}
+		someRun := slices.ContainsFunc(module.feeders, func(leg planfile.Leg) bool { return fates[leg.ID()] == runs })
+		for _, leg := range module.feeders {
+			idle := fates[leg.ID()] == reused || fates[leg.ID()] == unaffected
+			// Execution data becomes lines only in a report, and it takes a running leg to have one written.
+			if idle && needed[leg.Task] == "" && (!someRun || !p.hasData(leg)) {
+				needed[leg.Task] = why
+			}
+		}
+	}
+	return needed
+}
+
+// whyMeasured says why a module must be measured whole, or is "" when it need not be.
+func (p *planner) whyMeasured(module planfile.Module) string {
+	name := project.Name(module.Path)
+	switch {
+	case p.plan.ChosenBy != "":
+		return ""
+	case p.Gates.NeedWhole(name, p.hasBaseline()):
+		return "a coverage gate needs it, and the history cannot supply it"
+	case p.Change == nil:
+		return "it measures " + name + ", which may have changed"
+	}
+	for _, file := range p.Change.Files {
+		inModule := slices.ContainsFunc(module.MainSources, func(dir string) bool { return project.Within(file, dir) })
+		if inModule && annotate.IsCode(file) {
+			return "it measures " + name + ", which has changed"
+		}
+	}
+	return ""
+}
+
+// hasData reports whether what a leg executes is known without running it.
+func (p *planner) hasData(leg planfile.Leg) bool {
+	earlier, green := p.earlierResult(leg)
+	return leg.CompileOnly || green && earlier.Data != nil
+}
+
+// earlierCoverage finds a module's lines from an earlier run with the same inputs.
+func (p *planner) earlierCoverage(module measuredModule) ([]history.FileCoverage, bool) {
+	for _, results := range p.results {
+		earlier := results.Modules[module.Path]
+		if module.fingerprint != "" && earlier.Fingerprint == module.fingerprint {
+			return earlier.Files, true
+		}
+	}
+	return nil, false
+}
+
 // planCoverage decides where each module's coverage comes from, and which shard writes which report.
 func (p *planner) planCoverage() {
 	coverage := &p.plan.Coverage
-	closures, running := map[string]project.Set{}, project.Set{}
+	running := project.Set{}
 	for _, shard := range p.plan.Shards {
 		for _, task := range shard.Tasks {
 			running[task] = true
 		}
 	}
-	for _, leg := range p.suite {
-		if leg.OnJVM() && len(coverage.Reports) > 0 {
-			closures[leg.Task] = p.Model.Graph.Closure(leg.Task)
-		}
-	}
-	for _, module := range p.plan.Modules {
-		if feeders, inputs, measured := p.feedersOf(module.Path, closures); measured && !p.modules.unmeasured[module.Path] {
-			coverage.Modules = append(coverage.Modules, p.expect(module.Path, feeders, inputs, running))
-		}
+	for _, module := range p.measured {
+		coverage.Modules = append(coverage.Modules, p.expect(module, running))
 	}
 	if len(coverage.Reports) > 0 {
 		coverage.Data = map[string]string{}
@@ -55,7 +145,7 @@ func (p *planner) feedersOf(module string, closures map[string]project.Set) (fee
 		}
 		for _, input := range report.Inputs {
 			counted[project.ModuleOf(input)] = true
-			if project.ModuleOf(input) == module && !slices.Contains(p.plan.Seen, input) {
+			if project.ModuleOf(input) == module && !p.legTasks[input] {
 				inputs = append(inputs, input)
 			}
 		}
@@ -69,58 +159,52 @@ func (p *planner) feedersOf(module string, closures map[string]project.Set) (fee
 	return feeders, inputs, measured
 }
 
-// expect says how a module's coverage comes about. What does not run is taken from history if its
-// inputs are the same: the module's lines when none of its feeders runs, and otherwise the others' execution data.
-func (p *planner) expect(module string, feeders []planfile.Leg, inputs []string, running project.Set) planfile.ModuleCoverage {
-	expected := planfile.ModuleCoverage{Module: module, Expect: result.WithData}
+// expect says how a module's coverage comes about. What does not run is taken from the history if its
+// inputs are the same: the execution data of the idle legs, or else the module's lines.
+func (p *planner) expect(module measuredModule, running project.Set) planfile.ModuleCoverage {
+	expected := planfile.ModuleCoverage{Module: module.Path, Expect: result.WithData, Fingerprint: module.fingerprint}
 	var idle []planfile.Leg
-	var prints []string
-	for _, leg := range feeders {
-		prints = append(prints, leg.Fingerprint)
+	for _, leg := range module.feeders {
 		if running[leg.Task] {
 			expected.Feeders = append(expected.Feeders, leg.Task)
 		} else {
 			idle = append(idle, leg)
 		}
 	}
-	if p.prints != nil && !slices.Contains(prints, "") {
-		expected.Fingerprint = store.Hash(prints, p.prints.Of(inputs...))
-	}
-	if len(expected.Feeders) > 0 {
-		if !p.carryData(idle) || p.plan.ChosenBy != "" {
+	lacksData := slices.ContainsFunc(idle, func(leg planfile.Leg) bool { return !p.hasData(leg) })
+	files, inHistory := p.earlierCoverage(module)
+	switch someRun := len(expected.Feeders) > 0; {
+	case inHistory && (!someRun || lacksData):
+		expected.Expect = result.CarriedOver
+		expected.Carried = files
+		expected.Feeders = nil
+	case someRun:
+		p.carryData(idle)
+		if lacksData || p.plan.ChosenBy != "" {
 			expected.Expect = result.PartialData
 		}
-		return expected
-	}
-	for _, results := range p.results {
-		if earlier := results.Modules[module]; expected.Fingerprint != "" && earlier.Fingerprint == expected.Fingerprint {
-			expected.Expect, expected.Carried = result.CarriedOver, earlier.Files
-			return expected
-		}
-	}
-	untouched := p.affected != nil && !slices.ContainsFunc(inputs, func(task string) bool { return p.affected.Why(task) != "" })
-	if len(idle) > 0 || untouched || p.plan.Filtered || p.homeShard(nil) == nil {
+	case len(idle) > 0 || p.plan.Filtered || p.homeShard(nil) == nil:
+		expected.Expect = result.NotRun
+	case p.Change != nil && p.whyMeasured(module.Module) == "":
 		expected.Expect = result.NotRun
 	}
 	return expected
 }
 
-func (p *planner) carryData(legs []planfile.Leg) (all bool) {
+func (p *planner) carryData(legs []planfile.Leg) {
 	coverage := &p.plan.Coverage
-	all = true
 	for _, leg := range legs {
-		earlier, found := p.earlierResult(leg)
-		all = all && found && earlier.Data != nil
+		earlier, green := p.earlierResult(leg)
 		for file, data := range earlier.Data {
+			if !green || !slices.Contains(leg.CoverageData, file) {
+				continue
+			}
 			if coverage.CarriedData == nil {
 				coverage.CarriedData = map[string][]byte{}
 			}
-			if found && slices.Contains(leg.CoverageData, file) {
-				coverage.CarriedData[file] = data
-			}
+			coverage.CarriedData[file] = data
 		}
 	}
-	return all
 }
 
 // homeShard is the shard that compiles what a report needs and no leg does: the first that writes
@@ -181,7 +265,7 @@ func (p *planner) adoptUnbuilt(report planfile.Report, module planfile.ModuleCov
 	hasVariants := slices.ContainsFunc(p.Model.Module(module.Module).Legs, func(leg project.Leg) bool { return leg.Kind == "android_unit" })
 	var unbuilt []string
 	for _, input := range report.Inputs {
-		if project.ModuleOf(input) == module.Module && !slices.Contains(p.plan.Seen, input) &&
+		if project.ModuleOf(input) == module.Module && !p.legTasks[input] &&
 			(len(module.Feeders) == 0 || !builtAnywhere[input] && !hasVariants) {
 			unbuilt = append(unbuilt, input)
 		}
@@ -204,7 +288,7 @@ func (p *planner) exclusions(shard planfile.Shard, builds project.Set) []string 
 			module := project.ModuleOf(input)
 			// A JaCoCo task may read what its inputs produce, so it keeps those of the modules that it measures.
 			needed := report.Tool == "jacoco" && (slices.Contains(measured, module) || !slices.Contains(report.Modules, module))
-			if writes && !builds[input] && !needed {
+			if writes && !builds[input] && !needed && p.edgesKnown() {
 				excluded[input] = true
 			}
 		}
@@ -231,9 +315,18 @@ func (p *planner) exclusions(shard planfile.Shard, builds project.Set) []string 
 	return excluded.Sorted()
 }
 
-// unwantedFinalizers lists what only our asking for a report would set off, and the build's own coverage gates when only some tests run.
+// unwantedFinalizers lists what only our asking for a report would set off. It also lists the build's
+// own coverage gates where only some tests run, or none: a module without tests gets an empty data file.
 func (p *planner) unwantedFinalizers(shard planfile.Shard) (unwanted []string) {
-	triggered := p.Model.Graph.Triggered(shard.Tasks...)
+	tested := slices.DeleteFunc(slices.Clone(shard.Tasks), func(task string) bool {
+		return slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.Task == task && leg.CompileOnly })
+	})
+	triggered := p.Model.Graph.Triggered(tested...)
+	for _, check := range p.Model.Graph.CoverageChecks(shard.Tasks...) {
+		if !triggered[check] {
+			unwanted = append(unwanted, check)
+		}
+	}
 	for report := range shard.Reports {
 		for _, finalizer := range p.Model.Graph[report].Finalizers {
 			if !triggered[finalizer] && shard.Reports[finalizer] == nil {

@@ -46,12 +46,16 @@ func (p *planner) estimateTasks(tasks []string, timings history.Timings) map[str
 			sources[leg.Task] = module.TestSources(leg)
 		}
 	}
-	legs := project.SetOf(tasks...)
+	legs, compileOnly := project.SetOf(tasks...), project.Set{}
+	for _, leg := range p.suite {
+		compileOnly[leg.Task] = leg.CompileOnly
+	}
 	estimates := map[string]matrix.Task{}
 	for path := range p.Model.Graph.Closure(tasks...) {
 		task, timing := p.Model.Graph[path], timings.Tasks[path]
 		if legs[path] {
 			task.Type = "Test"
+			task.Idle = compileOnly[path]
 		}
 		seconds := 0.0
 		if timing.Seconds != nil {

@@ -56,7 +56,9 @@ func FilterModules(model *project.Model, globs []string) (project.Set, error) {
 }
 
 func (p *planner) checkModuleFilter() error {
-	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return !p.modules.filtered[project.ModuleOf(leg.Task)] }) {
+	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool {
+		return !leg.CompileOnly && !p.modules.filtered[project.ModuleOf(leg.Task)]
+	}) {
 		return nil
 	}
 	return noneLeft("its modules have no test task to run. The skipped list gives the reason for each; to take a module's children, write NAME:*.")

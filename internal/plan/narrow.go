@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
@@ -17,15 +18,24 @@ func (p *planner) findAffected() {
 	if p.Change == nil {
 		return
 	}
-	p.affected = p.impact().NothingYet()
+	p.affected = p.impact().NewAffected()
 	for _, file := range p.Change.Files {
-		old, isCatalog := p.Change.OldCatalogs[file]
+		old, hadText := p.Change.OldTexts[file]
 		switch {
 		case p.isOwn(file):
-		case isCatalog && p.Workspace.Read(file) != "":
+		case hadText && !impact.IsCatalog(file):
+			p.affected.AddScript(file, old)
+		case hadText && p.Workspace.Read(file) != "":
 			p.affected.AddCatalog(file, old, p.Workspace.Read(file), p.buildLogicText())
 		default:
 			p.affected.AddFile(file)
+		}
+	}
+	// A green verdict has to say which affected legs it does not speak for.
+	for i, skip := range p.plan.Skipped {
+		if skip.Code == result.OtherHost || skip.Code == result.OtherTestType || skip.Code == result.NeedsDevice {
+			chosen, isAndroid := p.variants[skip.Task]
+			p.plan.Skipped[i].Affected = (chosen || !isAndroid) && p.affected.Why(skip.Task) != ""
 		}
 	}
 }
@@ -51,58 +61,96 @@ func (p *planner) fingerprint() {
 	}
 	leaveOut := slices.Concat(p.OwnPaths, p.Model.BuildDirs())
 	digests := p.Workspace.Digest(p.Workspace.InputFiles(leaveOut))
-	p.plan.Inputs = &planfile.Inputs{Digest: store.Hash(digests), LeaveOut: leaveOut}
-	p.prints = p.impact().Fingerprints(digests, store.Hash(p.Settings, p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool))
+	variables := p.Model.AllVariables()
+	p.plan.Inputs = &planfile.Inputs{
+		Digest: store.Hash(digests), LeaveOut: leaveOut,
+		Setup: p.Surroundings.Setup(p.Model.Build, variables), Variables: variables,
+	}
+	shared := store.Hash(p.Version, p.Surroundings.Surroundings(p.Model), p.Model.Gradle, p.Model.Java, p.ExcludeTasks, p.CoverageTool)
+	p.fingerprints = p.impact().Fingerprints(digests, impact.Surroundings{Shared: shared, Variables: p.Surroundings.Variables})
 	for i, leg := range p.suite {
 		// Nothing is known of an attached device, or of what an extra task reads.
-		if inputs := p.prints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.IsTestTask() && p.Benchmarks == nil {
+		if inputs := p.fingerprints.Of(leg.Task); inputs != "" && leg.Device != planfile.Attached && leg.IsTestTask() && p.Benchmarks == nil {
 			p.suite[i].Fingerprint = store.Hash(inputs, p.label(p.hostFor(leg)), leg.Device, p.Execution.SystemImage, p.Execution.Simulators)
 		}
 	}
-	if p.Reuse || p.Change != nil {
+	if p.Reuse || p.Change != nil || p.plan.Filtered {
 		p.results = p.History.Results()
 	}
 }
 
+// fate is what becomes of a leg of the suite in this run.
+type fate int
+
+const (
+	runs fate = iota
+	reused
+	unaffected
+	filtered
+)
+
 // narrow leaves out the unaffected legs, marks the reused ones, and returns those that run.
 func (p *planner) narrow() []planfile.Leg {
-	var changing *impact.Affected
-	if p.Reuse {
-		changing = p.impact().Changing()
+	changing := sync.OnceValue(func() *impact.Affected { return p.impact().Changing() })
+	fates := map[string]fate{}
+	for i, leg := range p.suite {
+		fates[leg.ID()], p.suite[i].Why = p.fateOf(leg, changing)
+	}
+	for task, why := range p.neededForCoverage(fates) {
+		fates[task] = runs
+		p.suite[slices.IndexFunc(p.suite, func(leg planfile.Leg) bool { return leg.Task == task })].Why = why
 	}
 	var running []planfile.Leg
 	for _, leg := range p.suite {
-		if p.modules.filtered[project.ModuleOf(leg.Task)] {
-			p.skip(leg.Task, result.FilteredOut, "is not in --module-filter")
-			continue
-		}
-		if p.unchosen[leg.Task] {
-			p.skip(leg.Task, result.FilteredOut, "has none of the chosen tests")
-			continue
-		}
-		if _, inGraph := p.Model.Graph[leg.Task]; p.affected != nil && (!inGraph || !leg.IsTestTask()) {
-			leg.Why = "what it reads is not known"
-		} else if p.affected != nil {
-			leg.Why = p.affected.Why(leg.Task)
-		}
-		if leg.Why == "" {
-			p.skip(leg.Task, result.NotAffected, "no change reaches it")
-			p.plan.Partial = true
-			continue
-		}
-		earlier, found := p.earlierResult(leg)
+		fate := fates[leg.ID()]
+		p.plan.Partial = p.plan.Partial || fate == unaffected && !leg.CompileOnly
 		switch {
-		case !p.Reuse || !found:
+		case fate == runs:
 			running = append(running, leg)
-		case changing.Why(leg.Task) != "":
-			leg.Why = "not reused, because " + changing.Why(leg.Task)
-			running = append(running, leg)
+			p.plan.Legs = append(p.plan.Legs, leg)
+		case leg.CompileOnly: // it is listed as a leg without tests already
+		case fate == reused:
+			earlier, _ := p.earlierResult(leg)
+			leg.Reused = &earlier.Tests
+			p.plan.Legs = append(p.plan.Legs, leg)
+		case fate == unaffected:
+			p.skip(leg.Task, result.NotAffected, leg.Why)
 		default:
-			leg.Why, leg.Reused = "reused: an earlier green run had the same inputs", &earlier.Tests
+			p.skip(leg.Task, result.FilteredOut, leg.Why)
 		}
-		p.plan.Legs = append(p.plan.Legs, leg)
+	}
+	if len(running) < len(p.suite) && (p.Reuse || p.Change != nil) {
+		for i, module := range p.Model.Modules {
+			p.plan.Modules[i].Shape = planfile.ShapeOf(module)
+		}
 	}
 	return running
+}
+
+// fateOf returns a leg's fate with its reason.
+func (p *planner) fateOf(leg planfile.Leg, changing func() *impact.Affected) (fate, string) {
+	_, inGraph := p.Model.Graph[leg.Task]
+	why := leg.Why
+	switch {
+	case p.modules.filtered[project.ModuleOf(leg.Task)]:
+		return filtered, "is not in --module-filter"
+	case p.unchosen[leg.Task]:
+		return filtered, "has none of the chosen tests"
+	case p.affected == nil:
+	case !inGraph || !leg.IsTestTask():
+		why = "what it reads is not known"
+	case p.affected.Why(leg.Task) == "":
+		return unaffected, "no change reaches it"
+	default:
+		why = p.affected.Why(leg.Task)
+	}
+	if _, green := p.earlierResult(leg); !p.Reuse || !green {
+		return runs, why
+	}
+	if reason := changing().Why(leg.Task); reason != "" {
+		return runs, "not reused, because " + reason
+	}
+	return reused, "reused: an earlier green run had the same inputs"
 }
 
 // earlierResult finds a green run of a leg with the same inputs. A later red one hides it.

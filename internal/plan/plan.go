@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
@@ -20,7 +21,7 @@ import (
 type Request struct {
 	Workspace *workspace.Workspace
 	Model     *project.Model
-	Commit    string
+	Sources   planfile.Sources
 
 	// Local plans one shard for the model's own host, and leaves out what that host cannot run.
 	Local bool
@@ -33,9 +34,13 @@ type Request struct {
 	Tests      TestChoice
 	// Benchmarks is nil when tests are to run.
 	Benchmarks *BenchmarkChoice
-	// Gated is set when a coverage gate needs the plan to have reports.
-	Gated    bool
-	Measured project.ModuleChoice
+	// Gates say which modules' coverage must be known.
+	Gates gate.Gates
+	// NeedsReports is set when a gate can get its coverage from this plan alone.
+	NeedsReports bool
+	// AllowUnchecked holds globs of the check tasks that the user knows not to run.
+	AllowUnchecked []string
+	Measured       project.ModuleChoice
 	// ExtraTasks are the names that the model was asked to add as legs.
 	ExtraTasks []string
 	// Variant is auto, all, a build type or a whole variant.
@@ -57,18 +62,26 @@ type Request struct {
 	Reuse  bool
 
 	History *history.Store
-	// Settings is a digest of all that a result depends on besides the repository's files.
-	Settings string
+	// Version is this tool's, since another may judge a result differently.
+	Version      string
+	Surroundings Surroundings
 	// OwnPaths are this command's outputs, which are no input of any test.
 	OwnPaths []string
+}
+
+// Surroundings digests what results depend on besides the repository's files.
+type Surroundings interface {
+	Surroundings(*project.Model) string
+	Variables(names []string) string
+	Setup(build project.Build, names []string) string
 }
 
 // Change is the difference from the base.
 type Change struct {
 	Base  string
 	Files []string
-	// OldCatalogs holds the base's text of each changed version catalog that the base has.
-	OldCatalogs map[string]string
+	// OldTexts holds the base's text of each changed script and version catalog that the base has.
+	OldTexts map[string]string
 }
 
 type planner struct {
@@ -78,12 +91,19 @@ type planner struct {
 	impact func() *impact.Map
 	// suite is the legs that a full run would execute.
 	suite []planfile.Leg
-	// affected is nil when everything runs, and prints without a history.
+	// legTasks holds the task of every leg of the model.
+	legTasks project.Set
+	// affected is nil when everything runs.
 	affected *impact.Affected
-	prints   *impact.Fingerprints
-	results  []history.Results
-	variants project.Set
-	modules  moduleChoices
+	// fingerprints is nil without a history.
+	fingerprints *impact.Fingerprints
+	results      []history.Results
+	variants     project.Set
+	modules      moduleChoices
+	measured     []measuredModule
+	// edgesKnown is false when a test may need a task to which the graph has no edge.
+	edgesKnown  func() bool
+	hasBaseline func() bool
 	// unchosen holds the legs that have none of the chosen tests.
 	unchosen project.Set
 
@@ -93,17 +113,26 @@ type planner struct {
 // Make plans a run. It returns the plan also with an error, with what was known by then.
 func Make(request Request) (*planfile.Plan, error) {
 	p := &planner{Request: request, sizes: map[string]int64{}, unchosen: project.Set{}, plan: &planfile.Plan{
-		Commit: request.Commit, Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
+		Sources: request.Sources, Host: request.Model.Host, Gates: request.Gates, ExtraTasks: request.ExtraTasks,
+		Build: request.Model.Build, Exclude: request.ExcludeTasks, AllowSkipped: request.AllowSkipped, Execution: request.Execution,
 		Benchmarks: request.Benchmarks != nil, Reuse: request.Reuse, Dependents: request.Model.Dependents(),
 	}}
 	p.impact = sync.OnceValue(func() *impact.Map { return impact.New(p.Model, p.Ignore, p.Workspace) })
+	p.legTasks = project.SetOf(p.Model.LegTasks()...)
+	p.edgesKnown = sync.OnceValue(func() bool { return len(p.Model.HiddenTasks()) == 0 })
+	p.hasBaseline = sync.OnceValue(func() bool {
+		baseline := p.History.Baseline()
+		return baseline != nil && len(baseline.Lines) > 0
+	})
 	p.describeModules()
 	if err := p.preflight(); err != nil {
 		return p.plan, err
 	}
 	p.warnOfObstacles()
+	p.warnOfChecks()
 	p.findAffected()
 	p.fingerprint()
+	p.measured = p.findMeasuredModules()
 	running := p.narrow()
 	if err := p.shard(running); err != nil {
 		return p.plan, err
@@ -117,7 +146,7 @@ func Make(request Request) (*planfile.Plan, error) {
 func (p *planner) preflight() error {
 	wrongNames := errors.Join(p.chooseModules(), p.chooseVariants(), p.chooseBenchmarks())
 	p.selectSuite()
-	if slices.ContainsFunc(p.suite, planfile.Leg.OnJVM) {
+	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.OnJVM() && !leg.CompileOnly }) {
 		p.plan.Coverage.Reports = p.chooseReports()
 	}
 	// An empty suite is no news after a name that matches nothing.
@@ -128,7 +157,7 @@ func (p *planner) preflight() error {
 }
 
 func (p *planner) checkGates() error {
-	if !p.Gated || len(p.plan.Coverage.Reports) > 0 || len(p.suite) == 0 {
+	if !p.NeedsReports || len(p.plan.Coverage.Reports) > 0 || len(p.suite) == 0 {
 		return nil
 	}
 	return result.Errorf(result.CoverageDataUnavailable, "A coverage gate is set, and no leg has a coverage report. Apply the Kover or JaCoCo plugin, and check --coverage-tool.")
@@ -144,11 +173,8 @@ func (p *planner) warnOfObstacles() {
 
 func (p *planner) describeModules() {
 	for _, module := range p.Model.Modules {
-		described := planfile.Module{Path: module.Path, Dir: module.Dir, Type: module.Type}
+		described := planfile.Module{Path: module.Path, Dir: module.Dir, Type: module.Type, CoveragePlugin: module.CoveragePlugin()}
 		described.TestBuildType, described.Flavors = module.Android()
-		if len(module.CoverageReports) > 0 {
-			described.CoveragePlugin = module.CoverageReports[len(module.CoverageReports)-1].Tool
-		}
 		jvm, other := project.Set{}, project.Set{}
 		for _, compilation := range module.Compilations {
 			if !compilation.Main && strings.Contains(strings.ToLower(compilation.Name), "test") {
@@ -158,7 +184,7 @@ func (p *planner) describeModules() {
 				if p.size(dir) == 0 || project.Within(dir, module.BuildDir) {
 					continue
 				}
-				if compilation.OnJVM {
+				if compilation.Platform.OnJVM() {
 					jvm[dir] = true
 				} else {
 					other[dir] = true
@@ -186,11 +212,10 @@ func (p *planner) keepGraph() {
 		tasks = append(tasks, shard.Tasks...)
 	}
 	p.plan.Graph = project.Graph{}
-	checks := project.SetOf(p.Model.Graph.CoverageChecks(tasks...)...)
 	for path := range p.Model.Graph.Triggered(tasks...) {
 		task := p.Model.Graph[path]
 		kept := project.Task{Needs: task.Needs, Finalizers: task.Finalizers}
-		if checks[path] {
+		if task.OnlyReports() {
 			kept.Type = task.Type
 		}
 		if len(kept.Needs)+len(kept.Finalizers)+len(kept.Type) > 0 {

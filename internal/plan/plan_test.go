@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -22,7 +23,8 @@ func request(t *testing.T, host project.Host, legs ...project.Leg) Request {
 		legs[i].Compilations, model.Graph[legs[i].Task] = []string{"test"}, project.Task{}
 	}
 	model.Modules = []project.Module{{Path: ":a", Dir: "a", BuildDir: "a/build", Legs: legs, Compilations: []project.Compilation{{Name: "test", Sources: []string{"a/test"}}}}}
-	return Request{Workspace: w, Model: model, DefaultTypes: []string{"all"}, CoverageTool: "auto", Variant: "auto", History: &history.Store{}}
+	return Request{Workspace: w, Model: model, DefaultTypes: []string{"all"}, CoverageTool: "auto", Variant: "auto", History: &history.Store{},
+		Surroundings: &gradle.Build{Workspace: w}}
 }
 
 func fates(t *testing.T, r Request) map[string]string {
@@ -50,7 +52,7 @@ func TestEveryLegRunsOrHasAReason(t *testing.T) {
 		{Task: ":a:paidDebug", Kind: "android_unit", Target: "android", Variant: "paidDebug", BuildType: "debug", TestedByDefault: true, Flavors: []string{"paid"}, Enabled: true},
 	}
 	Equal(t, "planned on Linux", fates(t, request(t, project.Linux, legs...)), map[string]string{
-		":a:iosArm": "macos", ":a:iosIntel": "other_architecture", ":a:linux": "task_disabled",
+		":a:iosArm": "macos", ":a:iosIntel": "other_architecture", ":a:linux": "linux", // it only compiles
 		":a:freeDebug": "linux", ":a:demoRelease": "other_variant", ":a:paidDebug": "other_variant",
 	})
 	local := request(t, project.MacOSX64, legs...)

@@ -109,7 +109,7 @@ func (p *planner) cheapest(module string, reports []planfile.Report) []planfile.
 	}
 	built := p.Model.Graph.Closure(legs...)
 	extra := func(report planfile.Report) int {
-		return len(slices.DeleteFunc(slices.Clone(report.Inputs), func(task string) bool { return built[task] || slices.Contains(p.plan.Seen, task) }))
+		return len(slices.DeleteFunc(slices.Clone(report.Inputs), func(task string) bool { return built[task] || p.legTasks[task] }))
 	}
 	least := extra(slices.MinFunc(reports, func(a, b planfile.Report) int { return extra(a) - extra(b) }))
 	return slices.DeleteFunc(reports, func(report planfile.Report) bool { return extra(report) > least })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
@@ -70,8 +71,7 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 		runner, task := p.runner(p.hostFor(leg), timings), w.Tasks[leg.Task]
 		planned := matrix.Leg{Task: leg.ID(), Runner: p.kindFor(leg)}
 		switch {
-		// The build's own coverage gate would judge each slice by itself.
-		case leg.OnJVM() && len(timings.Tasks[leg.Task].Classes) > 0 && len(p.Model.Graph.CoverageChecks(leg.Task)) == 0:
+		case len(timings.Tasks[leg.Task].Classes) > 0 && p.maySlice(leg):
 			planned.Parts = classShares(timings.Tasks[leg.Task].Classes, task.Seconds)
 		case leg.Kind == "android_device":
 			planned.Parts = deviceShares(task.Seconds)
@@ -81,6 +81,16 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 		w.Tasks[leg.ID()], w.Runners[planned.Runner], w.Legs = task, runner, append(w.Legs, planned)
 	}
 	return w
+}
+
+// maySlice is false under TestNG, whose suite files and dependencies between tests ignore a slice's
+// classes, and where the build's own coverage gate would judge each slice by itself.
+func (p *planner) maySlice(leg planfile.Leg) bool {
+	feedsExtra := slices.ContainsFunc(p.suite, func(other planfile.Leg) bool {
+		return other.Kind == "extra" && p.Model.Graph.Closure(other.Task)[leg.Task]
+	})
+	return leg.OnJVM() && !leg.TestNG && !leg.CompileOnly && !feedsExtra &&
+		len(p.Model.Graph.CoverageChecks(leg.Task)) == 0
 }
 
 // kindFor gives each Android device shards of its own, such as android-34-1.
@@ -113,7 +123,7 @@ func (p *planner) shard(legs []planfile.Leg) error {
 	if err != nil {
 		return result.Errorf(result.ProjectModelFailed, "The task graph cannot be planned: %v. Run again with --no-cache.", err)
 	}
-	byID, slices := map[string]planfile.Leg{}, map[string][]*planfile.Slice{}
+	byID, deviceSlices := map[string]planfile.Leg{}, map[string][]*planfile.Slice{}
 	for _, leg := range legs {
 		byID[leg.ID()] = leg
 	}
@@ -129,13 +139,13 @@ func (p *planner) shard(legs []planfile.Leg) error {
 			if work.Slice != nil && shard.Device == "" {
 				shard.Slices[task] = &planfile.Slice{Classes: work.Slice.Parts, Rest: work.Slice.Rest}
 			} else if work.Slice != nil {
-				shard.Slices[task] = &planfile.Slice{Index: len(slices[work.Task])}
-				slices[work.Task] = append(slices[work.Task], shard.Slices[task])
+				shard.Slices[task] = &planfile.Slice{Index: len(deviceSlices[work.Task])}
+				deviceSlices[work.Task] = append(deviceSlices[work.Task], shard.Slices[task])
 			}
 		}
 		p.plan.Shards = append(p.plan.Shards, shard)
 	}
-	for _, siblings := range slices {
+	for _, siblings := range deviceSlices {
 		for _, slice := range siblings {
 			slice.Count = len(siblings)
 		}

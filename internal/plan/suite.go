@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
@@ -13,32 +14,7 @@ import (
 // selectSuite decides of every leg of the model whether a full run would execute it, and records why not.
 func (p *planner) selectSuite() {
 	for _, module := range p.Model.Modules {
-		var untested []string
-		for _, leg := range module.Legs {
-			p.plan.Seen = append(p.plan.Seen, leg.Task)
-			planned := planfile.Leg{Leg: leg, Sources: module.TestSources(leg), Why: "everything runs"}
-			if p.Benchmarks != nil && leg.Scores == "" {
-				continue
-			}
-			if !p.Workspace.MayHaveTests(module, leg) {
-				untested = append(untested, leg.Task)
-				continue
-			}
-			written, generated := p.Workspace.HasSources(module, planned.Sources)
-			planned.MayBeEmpty = generated && !written
-			code, reason := p.leaveOut(module, leg)
-			if code == "" {
-				for _, planned.Device = range p.devicesFor(leg) {
-					p.suite = append(p.suite, planned)
-				}
-				continue
-			}
-			p.skip(leg.Task, code, reason)
-			if code == result.TaskDisabled {
-				p.warn(code, "%s is switched off in the build, so its tests do not run.", leg.Task)
-			}
-		}
-		p.skipUntested(module, untested)
+		p.selectLegs(module)
 	}
 	for _, glob := range p.ExcludeTasks {
 		if !slices.ContainsFunc(p.allTasks(), func(task string) bool { return project.MatchTask(task, glob) }) {
@@ -49,6 +25,87 @@ func (p *planner) selectSuite() {
 		p.checkScreenshotTests()
 		p.pointToDeviceTests()
 	}
+	if p.Benchmarks == nil && p.plan.ChosenBy == "" && len(p.suite) > 0 {
+		p.suite = append(p.suite, p.compileOnlyLegs()...)
+	}
+}
+
+func (p *planner) selectLegs(module project.Module) {
+	var untested []string
+	for _, leg := range module.Legs {
+		if p.Benchmarks != nil && leg.Scores == "" {
+			p.plan.Seen = append(p.plan.Seen, leg.Task)
+			continue
+		}
+		if !p.mayHaveTests(module, leg) {
+			untested = append(untested, leg.Task)
+			continue
+		}
+		code, reason := p.leaveOut(module, leg)
+		if code == result.TaskDisabled {
+			p.warn(code, "%s is switched off in the build, so its tests do not run.", leg.Task)
+		} else {
+			p.plan.Seen = append(p.plan.Seen, leg.Task)
+		}
+		if code != "" {
+			p.skip(leg.Task, code, reason)
+			continue
+		}
+		planned := planfile.Leg{Leg: leg, Sources: module.TestSources(leg), Why: "everything runs"}
+		written, _ := p.Workspace.HasSources(module, planned.Sources)
+		planned.MayBeEmpty = !written && len(leg.Compilations) > 0
+		for _, planned.Device = range p.devicesFor(leg) {
+			p.suite = append(p.suite, planned)
+		}
+	}
+	p.skipUntested(module, untested)
+}
+
+func (p *planner) mayHaveTests(module project.Module, leg project.Leg) bool {
+	return p.Workspace.MayHaveTests(module, leg) || p.Model.Graph.GeneratesTests(module, leg)
+}
+
+// compileOnlyLegs returns a leg for each platform of a module on which none of its tests run, since
+// Gradle's own test task would still compile it. They start no kind of runner that the tests do not.
+func (p *planner) compileOnlyLegs() []planfile.Leg {
+	type target struct {
+		module   string
+		platform project.Platform
+	}
+	compiled := map[target]bool{}
+	hosts := map[project.Host]bool{project.Linux: true}
+	for _, leg := range p.suite {
+		compiled[target{project.ModuleOf(leg.Task), leg.Platform()}] = true
+		hosts[p.hostFor(leg)] = true
+	}
+	var legs []planfile.Leg
+	for _, module := range p.Model.Modules {
+		for _, leg := range plainestFirst(module.Legs) {
+			planned := planfile.Leg{Leg: leg, Sources: module.TestSources(leg), CompileOnly: true, Why: "everything runs"}
+			code, _ := p.leaveOut(module, leg)
+			wanted := (code == "" || code == result.TaskDisabled) && leg.IsTestTask() && !leg.OnAndroidDevice()
+			own := target{module.Path, leg.Platform()}
+			if wanted && !compiled[own] && hosts[p.hostFor(planned)] && p.hasCode(module, leg.Platform()) {
+				compiled[own] = true
+				legs = append(legs, planned)
+			}
+		}
+	}
+	return legs
+}
+
+// plainestFirst puts test before integrationTest, and jsNodeTest before jsBrowserTest.
+func plainestFirst(legs []project.Leg) []project.Leg {
+	return slices.SortedStableFunc(slices.Values(legs), func(a, b project.Leg) int { return len(a.Task) - len(b.Task) })
+}
+
+// hasCode is false for a project that only groups others, although a shared script gives it a test task.
+func (p *planner) hasCode(module project.Module, platform project.Platform) bool {
+	return !slices.Contains(p.Model.BuildLogic, module.Path) &&
+		slices.ContainsFunc(module.Compilations, func(compilation project.Compilation) bool {
+			written, generated := p.Workspace.HasSources(module, compilation.Sources)
+			return compilation.Platform == module.PlatformFor(platform) && (written || generated)
+		})
 }
 
 func (p *planner) checkSuite() error {
@@ -80,8 +137,9 @@ func (p *planner) pointToDeviceTests() {
 }
 
 func (p *planner) allTasks() []string {
-	tasks := slices.Clone(p.plan.Seen)
+	tasks := p.Model.LegTasks()
 	for _, module := range p.Model.Modules {
+		tasks = append(tasks, p.Model.Ties[module.Path].Checks...)
 		for _, report := range module.CoverageReports {
 			tasks = append(tasks, report.Task)
 		}
@@ -129,7 +187,7 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 		return result.OtherTestType, "needs --test-type " + leg.Type()
 	case p.Local && !leg.RunsOn(p.Model.Host):
 		return result.OtherHost, "needs " + string(leg.Host())
-	case !p.Local && leg.Host() == project.MacOSX64 && hasArmTwin(module, leg):
+	case !p.Local && leg.Host() == project.MacOSX64 && p.armTwinRuns(module, leg):
 		return result.OtherArchitecture, "the arm64 leg runs instead"
 	case leg.Target == "android" && !p.variants[leg.Task]:
 		return result.OtherVariant, "another variant is chosen"
@@ -140,8 +198,15 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 	return "", ""
 }
 
-func hasArmTwin(module project.Module, leg project.Leg) bool {
-	return slices.ContainsFunc(module.Legs, func(other project.Leg) bool { return other.Family() == leg.Family() && other.Host() == project.MacOS })
+// armTwinRuns reports whether an arm64 leg runs the same tests as an x64 one.
+func (p *planner) armTwinRuns(module project.Module, leg project.Leg) bool {
+	return slices.ContainsFunc(module.Legs, func(other project.Leg) bool {
+		if other.Family() != leg.Family() || other.Host() != project.MacOS {
+			return false
+		}
+		code, _ := p.leaveOut(module, other)
+		return code == "" && (p.mayHaveTests(module, other) || !p.mayHaveTests(module, leg))
+	})
 }
 
 // checkHost refuses a kind of leg that was asked for by name and cannot run here, before Gradle downloads a toolchain for it.
@@ -170,11 +235,32 @@ func runsHere(module project.Module, legType string, host project.Host) bool {
 func (p *planner) checkExtraTasks() error {
 	var problems []error
 	for _, name := range p.ExtraTasks {
-		if !slices.ContainsFunc(p.plan.Seen, func(task string) bool { return project.MatchTask(task, name) }) {
+		if !slices.ContainsFunc(p.Model.LegTasks(), func(task string) bool { return project.MatchTask(task, name) }) {
 			problems = append(problems, result.BadFlag("--extra-task", "no module has a task %q. Give its exact name or path.", name))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// warnOfChecks names what Gradle's check task would run and this plan does not.
+func (p *planner) warnOfChecks() {
+	if p.plan.Filtered || p.Benchmarks != nil {
+		return
+	}
+	var tasks []string
+	for _, leg := range p.suite {
+		tasks = append(tasks, leg.Task)
+	}
+	accepted := slices.Concat(p.AllowUnchecked, p.ExcludeTasks)
+	missed := slices.DeleteFunc(p.Model.ChecksBesides(tasks), func(task string) bool {
+		return project.MatchTask(task, accepted...) || p.modules.excluded[project.ModuleOf(task)]
+	})
+	if len(missed) > 0 {
+		p.warn(result.ChecksNotRun,
+			"Gradle's check also runs %s, and this run does not. Name them in --extra-task, "+
+				"or accept that with allowUnchecked in .kmp-test-runner.json.",
+			strings.Join(project.TaskNames(missed), ", "))
+	}
 }
 
 // checkScreenshotTests warns of screenshot tests that pass without comparing anything.

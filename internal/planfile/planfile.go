@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -15,7 +16,7 @@ import (
 )
 
 // Format is the version of the file's layout.
-const Format = 1
+const Format = 2
 
 // Name is the file's name.
 const Name = "plan.json"
@@ -27,17 +28,24 @@ const NoShard = "none"
 type Plan struct {
 	Format int `json:"format"`
 	// ID is a hash of everything else. It holds no time or attempt, so that a re-run shard still belongs.
-	ID      string        `json:"id"`
-	Commit  string        `json:"commit,omitempty"`
+	ID string `json:"id"`
+	Sources
+	// Host is the machine that made the plan, and Build is Gradle as it was there.
+	Host    project.Host  `json:"host,omitempty"`
 	Build   project.Build `json:"build"`
 	Modules []Module      `json:"modules"`
 	// Legs are those that must have a result, the reused among them.
 	Legs    []Leg         `json:"legs"`
 	Shards  []Shard       `json:"shards"`
 	Skipped []result.Skip `json:"skipped"`
-	// Seen lists every leg of the model, and Exclude the globs that the user left out. A shard checks its own build against both.
+	// Seen lists the legs that the plan knew to have tests, and Exclude the globs that the user left out.
+	// A shard checks its own build against both.
 	Seen    []string `json:"seen"`
 	Exclude []string `json:"exclude,omitempty"`
+	// ExtraTasks are the names that the model was asked to add as legs.
+	ExtraTasks []string `json:"extra_tasks,omitempty"`
+	// Gates hold for the merge, unless it is given its own.
+	Gates gate.Gates `json:"gates,omitzero"`
 	// AllowSkipped holds globs of the legs that the build may skip.
 	AllowSkipped []string  `json:"allow_skipped,omitempty"`
 	Execution    Execution `json:"execution"`
@@ -77,6 +85,8 @@ type Module struct {
 	// MainSources are the folders of its production code for the JVM, and OtherSources those of its other production code.
 	MainSources  []string `json:"main_sources,omitempty"`
 	OtherSources []string `json:"other_sources,omitempty"`
+	// Shape is a digest of its dependencies and source folders. It is set when legs were left out on their account.
+	Shape string `json:"shape,omitempty"`
 }
 
 // Leg is a planned test task.
@@ -88,7 +98,9 @@ type Leg struct {
 	// Tests are those that were chosen. With none, all run.
 	Tests []Test `json:"tests,omitempty"`
 	// MayBeEmpty is set when all its sources are generated, so that only running it can tell whether it has tests.
-	MayBeEmpty  bool   `json:"may_be_empty,omitempty"`
+	MayBeEmpty bool `json:"may_be_empty,omitempty"`
+	// CompileOnly is set on a leg that seems to have no test, and runs so that its module is compiled.
+	CompileOnly bool   `json:"compile_only,omitempty"`
 	Why         string `json:"why"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Reused is the earlier green result that stands in for running it.
@@ -186,6 +198,9 @@ type Slice struct {
 type Inputs struct {
 	Digest   string   `json:"digest"`
 	LeaveOut []string `json:"leave_out"`
+	// Setup is a digest of the init scripts and of these Variables.
+	Setup     string   `json:"setup,omitempty"`
+	Variables []string `json:"variables,omitempty"`
 }
 
 // Coverage says how each module's coverage comes about.
@@ -238,8 +253,9 @@ func Read(path string) (*Plan, error) {
 	case err != nil:
 		return nil, result.Errorf(result.PlanMissing, "The plan cannot be read: %v. Run the plan step again.", err)
 	}
-	id := plan.ID
-	if plan.Seal(); plan.ID != id {
+	unsealed := plan
+	unsealed.ID = ""
+	if store.Hash(&unsealed) != plan.ID {
 		return nil, result.Errorf(result.PlanMismatch, "%s was edited, or written by another release. Run the plan step again.", path)
 	}
 	return &plan, nil
@@ -251,6 +267,36 @@ func (p *Plan) Shard(id string) *Shard {
 		return &p.Shards[i]
 	}
 	return nil
+}
+
+// Ledger lists the legs of one shard that must be accounted for, or with "", all.
+func (p *Plan) Ledger(shardID string) *result.Ledger {
+	var legs []string
+	shard := p.Shard(shardID)
+	for _, leg := range p.Legs {
+		if shard == nil || leg.Device == shard.Device && slices.Contains(shard.Tasks, leg.Task) {
+			legs = append(legs, leg.ID())
+		}
+	}
+	return result.NewLedger(p.Sources.ID(), legs)
+}
+
+// UnrunFinalizers lists the tasks that follow a leg in the build, that a shard was to run and has not.
+func (p *Plan) UnrunFinalizers(shard *Shard, leg string, ran func(task string) bool) []string {
+	var unrun []string
+	graph := p.Graph
+	for queue := slices.Clone(graph[leg].Finalizers); len(queue) > 0; queue = queue[1:] {
+		// What follows a task that is left out does not run either.
+		task := queue[0]
+		if slices.Contains(shard.Exclude, task) || slices.Contains(unrun, task) {
+			continue
+		}
+		if !ran(task) {
+			unrun = append(unrun, task)
+		}
+		queue = append(queue, graph[task].Finalizers...)
+	}
+	return unrun
 }
 
 // ModuleHolding returns the path of the innermost module whose folder holds a file, or "".
@@ -279,10 +325,27 @@ func (p *Plan) Matrix(idleRunner string) matrix.GitHubMatrix {
 // Summary is the plan as the envelope shows it.
 func (p *Plan) Summary() *result.Plan {
 	summary := &result.Plan{ID: p.ID, Shards: []result.PlanShard{}, Estimate: p.Estimate, OneJob: p.OneJob, Note: p.Note}
+	compileOnly := project.Set{}
+	for _, leg := range p.Legs {
+		compileOnly[leg.Task] = leg.CompileOnly
+	}
 	for _, s := range p.Shards {
-		summary.Shards = append(summary.Shards, result.PlanShard{ID: s.ID, Runner: s.Runner, Device: s.Device, Tasks: s.Tasks, EstimateMS: s.EstimateMS, GradleMS: s.GradleMS})
+		shown := result.PlanShard{
+			ID: s.ID, Runner: s.Runner, Device: s.Device, Tasks: []string{}, EstimateMS: s.EstimateMS, GradleMS: s.GradleMS,
+		}
+		for _, task := range s.Tasks {
+			if compileOnly[task] {
+				shown.Compiles = append(shown.Compiles, task)
+			} else {
+				shown.Tasks = append(shown.Tasks, task)
+			}
+		}
+		summary.Shards = append(summary.Shards, shown)
 	}
 	for _, leg := range p.Legs {
+		if leg.CompileOnly {
+			continue
+		}
 		i := slices.IndexFunc(summary.Selected, func(selected result.Selected) bool { return selected.Reason == leg.Why })
 		if i < 0 {
 			i, summary.Selected = len(summary.Selected), append(summary.Selected, result.Selected{Reason: leg.Why})

@@ -18,11 +18,29 @@ type Task struct {
 	Needs []string `json:"needs,omitempty"`
 	// Finalizers run whenever this task does.
 	Finalizers []string `json:"finalizers,omitempty"`
-	// Reads lists the repository's folders and files that the task declares as inputs, less what the build makes.
-	Reads []string `json:"reads,omitempty"`
+	// Reads lists the files that the task declares as inputs, less what the build makes.
+	Reads []Input `json:"reads,omitempty"`
+	// Settings is a digest of its other inputs, such as system properties, where those could be listed.
+	Settings string `json:"settings,omitempty"`
+}
+
+// IsCoverageCheck reports whether the task is one of the build's own coverage gates.
+func (t Task) IsCoverageCheck() bool { return coverageCheck.MatchString(t.Type) }
+
+// OnlyReports reports whether the task is known to do nothing but report on tests, or judge their coverage.
+func (t Task) OnlyReports() bool { return reporting.MatchString(t.Type) }
+
+// IsAndroids reports whether the task's type is one of the Android plugin's.
+func (t Task) IsAndroids() bool { return strings.HasPrefix(t.Type, "com.android.") }
+
+// IsKotlins reports whether the task's type is one of the Kotlin plugin's or Kover's.
+func (t Task) IsKotlins() bool {
+	return strings.HasPrefix(t.Type, "org.jetbrains.kotlin.") || strings.HasPrefix(t.Type, "kotlinx.kover.")
 }
 
 var coverageCheck = regexp.MustCompile(`\.(JacocoCoverageVerification|Kover\w*VerifyTask)$`)
+
+var reporting = regexp.MustCompile(`^(org\.gradle\.testing\.jacoco|kotlinx\.kover)\.|TestReport$|JacocoReportTask$`)
 
 // Set is a set of paths.
 type Set map[string]bool
@@ -69,14 +87,57 @@ func (g Graph) reach(tasks []string, finalizers bool) Set {
 	return reached
 }
 
+// Finalizers returns the tasks that follow one, and those that follow them in turn.
+func (g Graph) Finalizers(task string) []string {
+	found := Set{}
+	for queue := slices.Clone(g[task].Finalizers); len(queue) > 0; queue = queue[1:] {
+		if !found[queue[0]] {
+			found[queue[0]] = true
+			queue = append(queue, g[queue[0]].Finalizers...)
+		}
+	}
+	return found.Sorted()
+}
+
 // CoverageChecks returns the build's own coverage gates that the tasks set off.
 func (g Graph) CoverageChecks(tasks ...string) (checks []string) {
 	for _, task := range g.Triggered(tasks...).Sorted() {
-		if coverageCheck.MatchString(g[task].Type) {
+		if g[task].IsCoverageCheck() {
 			checks = append(checks, task)
 		}
 	}
 	return checks
+}
+
+// builds matches the types of task that compile or package code, and write no source.
+var builds = regexp.MustCompile(`^(org\.jetbrains|com\.android|kotlinx)\.|(Compile|Jar|ProcessResources)$`)
+
+// GeneratesTests reports whether compiling a leg's tests needs a task that may write some, wherever it puts them.
+func (g Graph) GeneratesTests(module Module, leg Leg) bool {
+	var tests, production []string
+	for _, compilation := range module.Compilations {
+		switch {
+		case slices.Contains(leg.Compilations, compilation.Name):
+			tests = append(tests, compilation.Tasks...)
+		case compilation.IsProduction():
+			production = append(production, compilation.Tasks...)
+		}
+	}
+	forProduction := g.Closure(production...)
+	seen := Set{}
+	for queue := tests; len(queue) > 0; queue = queue[1:] {
+		for _, path := range g[queue[0]].Needs {
+			switch need := g[path]; {
+			case forProduction[path] || seen[path]:
+			case need.Idle:
+				seen[path] = true
+				queue = append(queue, path)
+			case need.Type != "" && !builds.MatchString(need.Type):
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Dependents returns the graph with every edge turned round.
@@ -104,60 +165,4 @@ func (g Graph) ReportInputs(report string) []string {
 		}
 	}
 	return inputs.Sorted()
-}
-
-// MapReads rewrites the paths that tasks read, and keeps those that a change to the repository can touch.
-func (m *Model) MapReads(convert func(string) string) {
-	made := SetOf(m.BuildDirs()...)
-	for name, task := range m.Graph {
-		reads := task.Reads
-		task.Reads = nil
-		for _, path := range reads {
-			if path = convert(path); Within(path, "") && !made.HasAny(Lineage(path)) {
-				task.Reads = append(task.Reads, path)
-			}
-		}
-		m.Graph[name] = task
-	}
-}
-
-// LinkNativeCompilations adds the edges that the Kotlin plugin leaves out on a host that cannot
-// build a target. Seen from Linux, an iOS compilation needs none of its dependencies' compilations.
-func (m *Model) LinkNativeCompilations() {
-	for _, module := range m.Modules {
-		for _, compilation := range module.Compilations {
-			if compilation.KonanTarget != "" {
-				m.link(module.Path, compilation, false)
-			}
-		}
-	}
-}
-
-func (m *Model) link(module string, compilation Compilation, add bool) {
-	for _, path := range compilation.Tasks {
-		task, known := m.Graph[path]
-		if known == add { // the first pass takes the tasks in the graph, and recursion adds the others once
-			continue
-		}
-		m.Graph[path] = task
-		dependencies := SetOf(compilation.DependsOn...)
-		for _, need := range task.Needs {
-			dependencies[ModuleOf(need)] = true
-		}
-		delete(dependencies, module)
-		for _, dependency := range dependencies.Sorted() {
-			other := m.Module(dependency)
-			if other == nil {
-				continue
-			}
-			for _, theirs := range other.Compilations {
-				if theirs.Main && theirs.KonanTarget == compilation.KonanTarget {
-					task.Needs = append(task.Needs, theirs.Tasks...)
-					m.link(dependency, theirs, true)
-				}
-			}
-		}
-		task.Needs = SetOf(task.Needs...).Sorted()
-		m.Graph[path] = task
-	}
 }

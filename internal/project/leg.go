@@ -23,6 +23,8 @@ type Leg struct {
 	Package  string `json:"package,omitempty"`
 	Browser  bool   `json:"browser,omitempty"`
 	FailFast bool   `json:"fail_fast,omitempty"`
+	// TestNG is set for a framework in which a test can depend on another class's, and a file can choose the classes.
+	TestNG bool `json:"testng,omitempty"`
 	// TempDir is on the command line of a JVM leg's workers.
 	TempDir        string `json:"temp_dir,omitempty"`
 	Enabled        bool   `json:"enabled"`
@@ -65,6 +67,12 @@ func HostOf(goos, goarch string) Host {
 	return Host(goos + "-" + goarch)
 }
 
+// Name is the name of the leg's task, without its module.
+func (l Leg) Name() string {
+	_, name := SplitTask(l.Task)
+	return name
+}
+
 // Family is the OS of a Native leg's target: ios, tvos, watchos, macos, linux or mingw.
 func (l Leg) Family() string {
 	family, _, _ := strings.Cut(l.KonanTarget, "_")
@@ -92,6 +100,17 @@ func (l Leg) RunsOn(host Host) bool { return l.Host() == AnyHost || l.Host() == 
 
 // OnJVM reports whether the leg's tests run in a JVM on the host.
 func (l Leg) OnJVM() bool { return l.Kind == "jvm" || l.Kind == "android_unit" }
+
+// Platform is what the leg's tests are compiled for.
+func (l Leg) Platform() Platform {
+	switch l.Kind {
+	case "android_unit", "android_device", "android_managed":
+		return Android
+	case "jvm", "js", "wasm":
+		return Platform(l.Kind)
+	}
+	return Platform(l.KonanTarget)
+}
 
 // IsTestTask is false for the tasks that take no test filter, and need write no JUnit XML.
 func (l Leg) IsTestTask() bool { return l.Kind != "extra" && l.Kind != "benchmark" }

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,10 @@ type Model struct {
 	Graph Graph `json:"graph"`
 	// Obstacles says why Gradle could not work out what a leg needs. The graph lacks these legs, and has the others.
 	Obstacles map[string]string `json:"obstacles,omitempty"`
+	// Ties holds, by module, what ties it to other modules and to files without an edge in the graph.
+	Ties map[string]Ties `json:"ties,omitempty"`
+	// Variables are the names of environment variables that the scripts shared by all modules may read.
+	Variables []string `json:"variables,omitempty"`
 	// BuildLogic lists the modules that the build's own plugins are made from.
 	BuildLogic []string `json:"build_logic"`
 	// Classpaths is nil unless it was asked for, since it costs a look at every dependency's metadata.
@@ -32,6 +37,10 @@ type Build struct {
 	Workers int `json:"workers"`
 	// Parallel is the build's org.gradle.parallel property, or "".
 	Parallel string `json:"parallel"`
+	// Homes are Gradle's user home and its installation, both of which can hold init scripts.
+	Homes []string `json:"homes,omitempty"`
+	// InitScripts are those that the command line names.
+	InitScripts []string `json:"init_scripts,omitempty"`
 }
 
 // Serial reports whether the build has switched parallel execution off.
@@ -48,8 +57,13 @@ type Module struct {
 	Legs            []Leg            `json:"legs"`
 	CoverageReports []CoverageReport `json:"coverage_reports"`
 	Compilations    []Compilation    `json:"compilations"`
+	// Uses lists those of DependsOn that are more than a compilation's library, such as a processor.
+	// Any platform's code of theirs can reach any task of this module.
+	Uses []string `json:"uses,omitempty"`
 	// ScreenshotPlugin is the id of a plugin whose tests verify nothing unless a task of its own runs.
 	ScreenshotPlugin string `json:"screenshot_plugin,omitempty"`
+	// IsRoot is set on the root project of the build, and of each included one.
+	IsRoot bool `json:"is_root,omitempty"`
 	// Build is set on the root project only.
 	Build *Build `json:"build,omitempty"`
 }
@@ -58,14 +72,40 @@ type Module struct {
 type Compilation struct {
 	Name      string   `json:"name"`
 	Main      bool     `json:"main"`
-	OnJVM     bool     `json:"on_jvm"`
+	Platform  Platform `json:"platform"`
 	Sources   []string `json:"sources"`
 	Resources []string `json:"resources"`
-	// Tasks compile it. With none, any task of the module may.
-	Tasks       []string `json:"tasks"`
-	KonanTarget string   `json:"konan_target,omitempty"`
-	DependsOn   []string `json:"depends_on"`
+	// Tasks compile it. Android's source sets have none, since each variant compiles several of them.
+	Tasks     []string `json:"tasks"`
+	DependsOn []string `json:"depends_on"`
 }
+
+// IsProduction reports whether modules that depend on this one get the compilation's code.
+func (c Compilation) IsProduction() bool {
+	if c.Platform != Android {
+		return c.Main
+	}
+	return !androidTests.MatchString(c.Name)
+}
+
+// A flavor can be named latest, so the word must start a name or be capitalised.
+var androidTests = regexp.MustCompile(`^(android/)?test([A-Z]|$)|Test([A-Z]|$)`)
+
+// Platform is what code is compiled for: one of the constants, js, wasm, or a Native target such as ios_arm64.
+type Platform string
+
+// The platforms that run on a JVM. AnyPlatform stands for all platforms, or for one that is not known.
+const (
+	AnyPlatform Platform = ""
+	JVM         Platform = "jvm"
+	Android     Platform = "android"
+)
+
+// OnJVM reports whether the platform's code is JVM bytecode.
+func (p Platform) OnJVM() bool { return p == JVM || p == Android }
+
+// IsNative reports whether the platform is a target of Kotlin/Native.
+func (p Platform) IsNative() bool { return strings.Contains(string(p), "_") }
 
 // CoverageReport is a task that writes coverage XML.
 type CoverageReport struct {
@@ -102,6 +142,16 @@ func SplitTask(task string) (module, name string) {
 	return task[:cut], task[cut+1:]
 }
 
+// TaskNames lists the names of tasks without their modules, in order, each once.
+func TaskNames(tasks []string) []string {
+	names := Set{}
+	for _, task := range tasks {
+		_, name := SplitTask(task)
+		names[name] = true
+	}
+	return names.Sorted()
+}
+
 // ModuleOf returns the path of a task's module.
 func ModuleOf(task string) string {
 	module, _ := SplitTask(task)
@@ -127,6 +177,14 @@ func (m Module) TestSources(leg Leg) []string {
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
+}
+
+// CoveragePlugin names the tool that measures the module, or is "". Kover wins over JaCoCo.
+func (m Module) CoveragePlugin() string {
+	if len(m.CoverageReports) == 0 {
+		return ""
+	}
+	return m.CoverageReports[len(m.CoverageReports)-1].Tool
 }
 
 // Android returns a module's tested build type and its flavors.

@@ -94,15 +94,12 @@ func readResults(dir string) ([]*result.Result, error) {
 func vet(r *result.Result, run *actions.WorkflowRun, pulls []int) error {
 	claimed := r.Status
 	r.Decide()
-	failing := r.Tests.Failed > 0 || r.Tasks.Failed > 0 || slices.ContainsFunc(r.Modules, func(m result.Module) bool {
-		return slices.ContainsFunc(m.Failures, func(f result.Failure) bool { return f.Quarantined == "" })
-	})
 	switch {
 	case r.Origin.HeadSHA != run.HeadSHA:
 		return result.Errorf(result.ArtifactRefused, "The result names the commit %.40q, and the run was for %s. Nothing was posted.", r.Origin.HeadSHA, run.HeadSHA)
 	case len(pulls) > 0 && !slices.Contains(pulls, r.Origin.PullRequest):
 		return result.Errorf(result.ArtifactRefused, "The result names pull request %d, and the run's commit is the head of %v. Nothing was posted.", r.Origin.PullRequest, pulls)
-	case claimed != r.Status || r.Status == result.OK && failing:
+	case claimed != r.Status:
 		return result.Errorf(result.ArtifactRefused, "The result's status does not follow from its content. Nothing was posted.")
 	}
 	return nil

@@ -107,10 +107,12 @@ func readReference(text string, at int) (string, int) {
 	return meaning, length
 }
 
+const escapedAsItself = `\"'/:=#!$`
+
 // readBackslash reads the escapes of JSON and of properties files.
 func readBackslash(text string, at int) (string, int) {
 	next := text[at+1 : min(len(text), at+2)]
-	if strings.ContainsAny(next, `\"'/:=#!$`) {
+	if strings.ContainsAny(next, escapedAsItself) {
 		return next, len(`\"`)
 	}
 	if next != "u" {

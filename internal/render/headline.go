@@ -10,6 +10,34 @@ import (
 
 // Headline is the verdict in a few words, none of them a user's.
 func Headline(r *result.Result) string {
+	headline := verdictWords(r)
+	if left := len(AffectedAndLeftOut(r)); left > 0 && r.Status == result.OK {
+		headline += ", and " + count(left, "affected leg") + " did not run here"
+	}
+	return headline
+}
+
+// HeadlineWithLegs also names the affected legs that a green verdict does not speak for. quote keeps their names text.
+func HeadlineWithLegs(r *result.Result, quote func(string) string) string {
+	const named = 8
+	if left := AffectedAndLeftOut(r); len(left) > 0 && r.Status == result.OK {
+		return Headline(r) + ": " + some(left, named, quote)
+	}
+	return Headline(r)
+}
+
+// AffectedAndLeftOut lists the legs that the change reaches, and that need another host, a device or another test type.
+func AffectedAndLeftOut(r *result.Result) []string {
+	var tasks []string
+	for _, skip := range r.Skipped {
+		if skip.Affected {
+			tasks = append(tasks, skip.Task)
+		}
+	}
+	return tasks
+}
+
+func verdictWords(r *result.Result) string {
 	switch r.Status {
 	case result.OK:
 		return greenHeadline(r)
@@ -61,6 +89,7 @@ func greenHeadline(r *result.Result) string {
 		return count(r.Tests.Passed, "test") + " passed"
 	case r.Tasks.Passed > 0:
 		return count(r.Tasks.Passed, "task") + " passed"
+	case len(AffectedAndLeftOut(r)) > 0:
 	case slices.ContainsFunc(r.Skipped, func(skip result.Skip) bool { return skip.Code == result.NotAffected }):
 		return "No test needs to run for this change"
 	}
@@ -99,16 +128,17 @@ func coverageLine(c result.Coverage) string {
 	if c.TotalLines == nil {
 		return ""
 	}
-	line := fmt.Sprintf("%s of %s", percent(c.Lines()), count(c.Lines().Total(), "line"))
-	if c.Partial {
-		line += " (partial)"
-	} else if c.Delta != nil {
+	line := "no total, since not every module was measured whole"
+	if !c.Partial {
+		line = fmt.Sprintf("%s of %s", percent(c.Lines()), count(c.Lines().Total(), "line"))
+	}
+	if !c.Partial && c.Delta != nil {
 		line += " (" + signed(c.Delta) + ")"
 	}
-	if c.Branches != nil {
+	if !c.Partial && c.Branches != nil {
 		line += ", " + branches(c.Branches) + " of branches"
 	}
-	if c.Patch != nil && c.Patch.Lines().Total() > 0 {
+	if c.Patch != nil && !c.Patch.Partial && c.Patch.Lines().Total() > 0 {
 		line += fmt.Sprintf(", %s of %s", percent(c.Patch.Lines()), count(c.Patch.Lines().Total(), "changed line"))
 	}
 	return line

@@ -112,7 +112,7 @@ func (d *document) verdict() {
 	if d.page.Name != "" {
 		name = " · " + code(d.page.Name)
 	}
-	d.add("### %s %s%s", icon, Headline(d.r), name)
+	d.add("### %s %s%s", icon, HeadlineWithLegs(d.r, code), name)
 	var lines []string
 	if line := totals(d.r); line != "" {
 		lines = append(lines, "**Tests:** "+line)

@@ -12,7 +12,11 @@ func MissedLines(c result.Coverage) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "# Coverage\n\n%s\n", coverageLine(c))
 	for _, module := range c.Modules {
-		fmt.Fprintf(&page, "\n## %s\n\n%s of %s (%s)\n", code(module.Module), percent(module.Lines()), count(module.Lines().Total(), "line"), code(string(module.Status)))
+		lines := count(module.Lines().Total(), "line")
+		if module.Status.Whole() {
+			lines = percent(module.Lines()) + " of " + lines
+		}
+		fmt.Fprintf(&page, "\n## %s\n\n%s (%s)\n", code(module.Module), lines, code(string(module.Status)))
 		for i, missed := range module.MissedRanges {
 			if i == 0 || module.MissedRanges[i-1].File != missed.File {
 				fmt.Fprintf(&page, "\n- %s: %d", code(missed.File), missed.Line)

@@ -103,17 +103,19 @@ func legCell(leg result.Leg) string {
 func (d *document) coverageTable() string {
 	var rows [][]string
 	for _, module := range d.r.Coverage.Modules {
-		name, lines, missed, patch := cell(module.Module), "", "", ""
+		name := cell(module.Module)
+		var lines, missed, branchShare, patch string
 		if module.Status != result.WithData {
 			name += " (" + inTable(prose(strings.ReplaceAll(string(module.Status), "_", " "), maxNameBytes)) + ")"
 		}
-		if module.TotalLines != nil {
+		if module.TotalLines != nil && module.Status.Whole() {
 			lines, missed = percent(module.Lines()), number(module.Lines().Missed)
+			branchShare = branches(module.Branches)
 		}
 		if module.Patch != nil && module.Patch.Total() > 0 {
 			patch = fmt.Sprintf("%d of %d", module.Patch.Covered, module.Patch.Total())
 		}
-		rows = append(rows, []string{name, lines, signed(module.Delta), missed, branches(module.Branches), patch})
+		rows = append(rows, []string{name, lines, signed(module.Delta), missed, branchShare, patch})
 	}
 	text := markdownTable([]string{"Module", "Lines>", "Change>", "Missed>", "Branches>", "Changed lines>"}, rows)
 	if patch := d.r.Coverage.Patch; patch != nil && len(patch.UnmeasuredFiles) > 0 {

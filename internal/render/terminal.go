@@ -92,7 +92,12 @@ func (t *terminal) plan(r *result.Result) {
 			actual = fmt.Sprintf("; Gradle took %s against %s", duration(*shard.ActualMS), duration(shard.GradleMS))
 		}
 		t.line("%-12s %-20s %s on %s%s", oneLine(shard.ID), bar(r.Plan, shard), duration(shard.EstimateMS), oneLine(shard.Runner), actual)
-		t.line("    %s", t.paint(dim, some(shard.Tasks, 8, oneLine)))
+		if len(shard.Tasks) > 0 {
+			t.line("    %s", t.paint(dim, some(shard.Tasks, 8, oneLine)))
+		}
+		if len(shard.Compiles) > 0 {
+			t.line("    %s", t.paint(dim, "only to compile: "+some(shard.Compiles, 8, oneLine)))
+		}
 	}
 	t.line("%s", strings.TrimSpace(estimateLine(r.Plan)+" "+oneLine(r.Plan.Note)))
 	for _, selected := range r.Plan.Selected {
@@ -143,5 +148,5 @@ func (t *terminal) verdict(r *result.Result) {
 	if r.Status == result.OK {
 		colour = green
 	}
-	t.line("%s %s (%s)", t.paint(colour, string(r.Status)+":"), Headline(r), duration(r.DurationMS))
+	t.line("%s %s (%s)", t.paint(colour, string(r.Status)+":"), HeadlineWithLegs(r, oneLine), duration(r.DurationMS))
 }

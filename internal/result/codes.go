@@ -70,6 +70,7 @@ const (
 const (
 	BaseUnavailable        Code = "base_unavailable"
 	CaptureFailed          Code = "capture_failed"
+	ChecksNotRun           Code = "checks_not_run"
 	CoverageFileUnknown    Code = "coverage_file_unknown"
 	CoverageFilesJoined    Code = "coverage_files_joined"
 	CoveragePartial        Code = "coverage_partial"

@@ -8,7 +8,7 @@ type Coverage struct {
 	CoveredLines *int             `json:"covered_lines"`
 	MissedLines  *int             `json:"missed_lines"`
 	TotalLines   *int             `json:"total_lines"`
-	Percent      *float64         `json:"line_coverage_percent,omitempty"`
+	Percent      *float64         `json:"line_coverage_percent,omitempty" jsonschema:"Absent when partial."`
 	Delta        *float64         `json:"delta,omitempty" jsonschema:"Percentage points against the default branch."`
 	Partial      bool             `json:"partial,omitempty" jsonschema:"True when some modules were not measured whole, so that the totals are not the project's."`
 	Branches     *Branches        `json:"branches,omitempty"`
@@ -30,6 +30,7 @@ type Branches struct {
 type Patch struct {
 	CoveredLines    int      `json:"covered_lines"`
 	MissedLines     int      `json:"missed_lines"`
+	Partial         bool     `json:"partial,omitempty" jsonschema:"True when a changed file's module was not measured whole, so that the counts are not the change's."`
 	Uncovered       []Place  `json:"uncovered,omitempty"`
 	UnknownFiles    []string `json:"unknown_files,omitempty" jsonschema:"Changed source files of measured modules that no report knows."`
 	UnmeasuredFiles []string `json:"unmeasured,omitempty" jsonschema:"Changed source files that no coverage tool measures, such as Native and JS code."`
@@ -51,6 +52,9 @@ const (
 // Whole reports whether a module's figures are those of all its tests.
 func (s CoverageStatus) Whole() bool { return s == WithData || s == CarriedOver }
 
+// Incomplete reports whether a module was to be measured, and was not measured whole.
+func (s CoverageStatus) Incomplete() bool { return s == PartialData || s == NotRun || s == NoXML }
+
 // ModuleCoverage is one module's share of Coverage.
 type ModuleCoverage struct {
 	Module       string         `json:"module"`
@@ -62,6 +66,8 @@ type ModuleCoverage struct {
 	Delta        *float64       `json:"delta,omitempty"`
 	Branches     *Branches      `json:"branches,omitempty"`
 	Patch        *Ratio         `json:"patch,omitempty"`
+	// PatchUnknown is set when the module has changed, and was not measured whole.
+	PatchUnknown bool `json:"-"`
 	// MissedRanges is for the Markdown report only.
 	MissedRanges []Place `json:"-"`
 }

@@ -32,6 +32,8 @@ type Result struct {
 	Origin        *Origin        `json:"origin,omitempty"`
 	Omitted       map[string]int `json:"omitted,omitempty" jsonschema:"How many entries of each list this view left out."`
 	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
+	// Ledger is nil for a command that was to run no planned leg.
+	Ledger *Ledger `json:"-"`
 	Advice
 	RunnerBlocks
 	Inspection
@@ -179,10 +181,11 @@ type SlowTest struct {
 
 // Skip is a leg or module that was left out, with the reason.
 type Skip struct {
-	Module string `json:"module"`
-	Task   string `json:"task,omitempty"`
-	Code   Code   `json:"code"`
-	Reason string `json:"reason"`
+	Module   string `json:"module"`
+	Task     string `json:"task,omitempty"`
+	Code     Code   `json:"code"`
+	Reason   string `json:"reason"`
+	Affected bool   `json:"affected,omitempty" jsonschema:"True when the change reaches it, and it needs another host, a device or another test type."`
 }
 
 // Plan is the split into shards, and what it is expected to cost.
@@ -201,6 +204,7 @@ type PlanShard struct {
 	Runner     string   `json:"runner"`
 	Device     string   `json:"device,omitempty"`
 	Tasks      []string `json:"tasks"`
+	Compiles   []string `json:"compiles,omitempty" jsonschema:"Test tasks without tests, which run so that their modules are compiled."`
 	EstimateMS int64    `json:"estimate_ms" jsonschema:"The whole job, with the runner's start-up."`
 	GradleMS   int64    `json:"gradle_estimate_ms" jsonschema:"The part of the estimate that is spent in Gradle."`
 	ActualMS   *int64   `json:"gradle_actual_ms,omitempty"`

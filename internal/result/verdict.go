@@ -23,8 +23,14 @@ func Statuses() []Status {
 	return []Status{OK, CoverageLow, TestsFailed, CompileFailed, Incomplete, NoTestsFound, EnvironmentError, Cancelled, ConfigError}
 }
 
-// Decide sets the status and the exit code from the errors. Nothing else picks either.
+// Decide sets the status and the exit code. Nothing else picks either. It takes proof to be green:
+// without an error, every planned leg must be accounted for, on the planned sources.
 func (r *Result) Decide() {
+	if len(r.Errors) == 0 {
+		if gap := r.unproved(); gap != nil {
+			r.Fail(gap)
+		}
+	}
 	r.Status, r.ExitCode = OK, 0
 	order := Statuses()
 	for _, problem := range r.Errors {

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -15,52 +16,43 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
-	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
 )
 
-const asideSuffix = ".kmp-test-aside"
-
-// executionData swaps the coverage agents' files for the length of a run. A report task reads
-// every such file on disk, also one that an earlier run of some other leg left.
-type executionData struct {
-	workspace *workspace.Workspace
-	replaced  []string
+// coverageRun has a shard's coverage reports count this run's data, and nothing else that is on disk.
+type coverageRun struct {
+	plan    planfile.Coverage
+	shard   *planfile.Shard
+	reports []planfile.Report
+	legs    legs
+	folder  *folder
+	gradle  *launcher
+	data    *executionData
+	// outdated is set when legs have run since the reports were written.
+	outdated bool
 }
 
-// replace moves a file aside, and with content, writes that in its place.
-func (d *executionData) replace(file string, content []byte) error {
-	file = d.workspace.Abs(file)
-	if slices.Contains(d.replaced, file) {
-		return nil
+// prepareCoverage replaces the data of the legs that do not run here. The result is usable also with an error.
+func prepareCoverage(s *shard) (*coverageRun, error) {
+	c := &coverageRun{
+		plan: s.Plan.Coverage, shard: s.Shard, legs: s.legs, folder: s.folder, gradle: s.gradle,
+		data: newExecutionData(s.Build.Workspace, forReports),
 	}
-	if err := os.Rename(file, file+asideSuffix); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	d.replaced = append(d.replaced, file)
-	// With no data at all JaCoCo skips its report, and an untested module would vanish from the total.
-	if content == nil && !strings.HasSuffix(file, ".exec") {
-		return nil
-	}
-	return store.Write(file, content)
-}
-
-// restore puts the files back, which keeps their tasks up to date.
-func (d *executionData) restore() error {
-	var problems []error
-	for _, file := range d.replaced {
-		for _, err := range []error{os.Remove(file), os.Rename(file+asideSuffix, file)} {
-			if !errors.Is(err, os.ErrNotExist) {
-				problems = append(problems, err)
-			}
+	for _, report := range c.plan.Reports {
+		if s.Shard.Reports[report.Task] != nil {
+			c.reports = append(c.reports, report)
 		}
 	}
-	return errors.Join(problems...)
+	if err := recoverExecutionData(s.Build.Workspace); err != nil {
+		return c, err
+	}
+	return c, c.replaceData(func(l *leg) bool { return l == nil || l.CompileOnly })
 }
 
 // replaceData replaces the files of the chosen legs with what the plan carries for them, or with nothing.
-func (r *runner) replaceData(data *executionData, chosen func(task string) bool) error {
+// chosen gets nil for a leg that is not this shard's.
+func (c *coverageRun) replaceData(chosen func(*leg) bool) error {
 	read := project.Set{}
-	for _, report := range r.reports() {
+	for _, report := range c.reports {
 		for _, module := range report.Modules {
 			read[module] = true
 		}
@@ -68,101 +60,134 @@ func (r *runner) replaceData(data *executionData, chosen func(task string) bool)
 			read[project.ModuleOf(input)] = true
 		}
 	}
-	for file, task := range r.Plan.Coverage.Data {
-		if !chosen(task) || !read[project.ModuleOf(task)] || !project.Within(file, "") {
+	files := slices.DeleteFunc(project.KeysOf(c.plan.Data), func(file string) bool {
+		task := c.plan.Data[file]
+		return !chosen(c.legs.named(task)) || !read[project.ModuleOf(task)] || !project.Within(file, "")
+	})
+	if err := c.data.moveAside(files...); err != nil {
+		return err
+	}
+	for _, file := range files {
+		content := c.plan.CarriedData[file]
+		// With no data at all JaCoCo skips its report, and an untested module would vanish from the total.
+		if content == nil && !strings.HasSuffix(file, ".exec") {
 			continue
 		}
-		if err := data.replace(file, r.Plan.Coverage.CarriedData[file]); err != nil {
+		if err := store.Write(c.folder.workspace.Abs(file), content); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *runner) reports() []planfile.Report {
-	return slices.DeleteFunc(slices.Clone(r.Plan.Coverage.Reports), func(report planfile.Report) bool { return r.Shard.Reports[report.Task] == nil })
-}
+func (c *coverageRun) forgetReports() { c.outdated = true }
 
-// collectCoverage copies the reports. A failed test keeps Gradle from writing those that depend on
-// it, although its execution data is there, so they get a launch of their own.
-func (r *runner) collectCoverage(ctx context.Context, data *executionData) error {
-	noResult := func(task string) bool { return r.legs[task] != nil && !r.legs[task].Outcome.Ran() }
+// collect copies the reports. A failed test keeps Gradle from writing those that depend on it,
+// although its execution data is there, so they get a launch of their own.
+func (c *coverageRun) collect(ctx context.Context) error {
 	var again gradle.Request
-	for _, report := range r.reports() {
-		_, attempted := r.tasks[report.Task]
-		mayBeStale := slices.ContainsFunc(r.Shard.Tasks, func(task string) bool {
-			return noResult(task) && r.planned[task].OnJVM() && r.legs[task].Outcome != shardfile.NoSource && slices.Contains(report.Modules, project.ModuleOf(task))
-		})
-		if !attempted || mayBeStale || r.tasks[report.Task].Outcome == shardfile.Skipped {
-			delete(r.tasks, report.Task)
-			if len(r.compiled(report)) > 0 {
-				again.Tasks, again.Exclude = append(again.Tasks, report.Task), append(again.Exclude, slices.DeleteFunc(slices.Clone(report.Inputs), r.done)...)
-			}
+	unwritten := project.Set{}
+	for _, report := range c.reports {
+		switch {
+		case c.isCurrent(report):
+		case len(c.compiled(report)) == 0:
+			unwritten[report.Task] = true
+		default:
+			again.Tasks = append(again.Tasks, report.Task)
+			again.Exclude = append(again.Exclude, slices.DeleteFunc(slices.Clone(report.Inputs), c.done)...)
 		}
 	}
 	if len(again.Tasks) > 0 {
-		again.Exclude = append(again.Exclude, r.Shard.Tasks...)
-		if err := r.replaceData(data, noResult); err != nil {
-			return err
-		}
-		if err := r.launch(ctx, again, r.onLeg); err != nil {
+		if err := c.writeAgain(ctx, again); err != nil {
 			return err
 		}
 	}
-	for i, report := range r.reports() {
+	for i, report := range c.reports {
 		name := path.Join("coverage", strconv.Itoa(i)+".xml")
-		// Coverage XML holds only names from the code, which masking could break.
-		if r.tasks[report.Task].Outcome.Succeeded() && r.copyFile(r.Build.Workspace.Abs(report.File), name, false) == nil {
-			r.manifest.Reports = append(r.manifest.Reports, shardfile.Report{Task: report.Task, File: name, Modules: r.compiled(report)})
-			r.dropIfPartial(report)
+		written := !unwritten[report.Task] && c.gradle.tasks[report.Task].Outcome.Succeeded()
+		if written && c.folder.copyPlain(report.File, name) == nil {
+			copied := shardfile.Report{Task: report.Task, File: name, Modules: c.compiled(report)}
+			c.folder.manifest.Reports = append(c.folder.manifest.Reports, copied)
+			c.dropIfPartial(report)
 		}
 	}
-	return r.copyExecutionData()
+	return c.copyExecutionData()
 }
 
-// done reports a task that ended without failing. Such a task is not excluded from a later launch, since Gradle refuses to read some outputs of one that is.
-func (r *runner) done(task string) bool {
-	ended, found := r.tasks[task]
+func (c *coverageRun) writeAgain(ctx context.Context, request gradle.Request) error {
+	for _, task := range request.Tasks {
+		// What follows a report would judge data that a failure has cut short, or has had its turn.
+		request.Exclude = append(request.Exclude, c.gradle.Plan.Graph.Finalizers(task)...)
+		c.gradle.tasks[task] = shardfile.Task{Path: task, Outcome: shardfile.NotStarted}
+	}
+	request.Exclude = slices.DeleteFunc(append(request.Exclude, c.legs.tasks()...), func(task string) bool {
+		return slices.Contains(request.Tasks, task)
+	})
+	if err := c.replaceData(func(l *leg) bool { return l != nil && !l.record.Outcome.Ran() }); err != nil {
+		return err
+	}
+	return c.gradle.launch(ctx, request, (*leg).collect)
+}
+
+// isCurrent reports whether a report has been tried on the data of this run alone.
+func (c *coverageRun) isCurrent(report planfile.Report) bool {
+	event, attempted := c.gradle.tasks[report.Task]
+	countsOldData := slices.ContainsFunc(c.legs, func(l *leg) bool {
+		hasNoResult := !l.record.Outcome.Ran() && l.record.Outcome != shardfile.NoSource && !l.CompileOnly
+		return hasNoResult && l.OnJVM() && slices.Contains(report.Modules, project.ModuleOf(l.Task))
+	})
+	return attempted && event.Outcome != shardfile.Skipped && !countsOldData && !c.outdated
+}
+
+// done reports a task that ended without failing. Such a task is not excluded from a later launch,
+// since Gradle refuses to read some outputs of one that is.
+func (c *coverageRun) done(task string) bool {
+	ended, found := c.gradle.tasks[task]
 	return found && ended.Outcome != shardfile.Failed
 }
 
 // dropIfPartial takes a report out of the build folder when tests were left out of it, since a later reader would take it for whole.
-func (r *runner) dropIfPartial(report planfile.Report) {
-	if slices.ContainsFunc(r.Plan.Coverage.Modules, func(module planfile.ModuleCoverage) bool {
+func (c *coverageRun) dropIfPartial(report planfile.Report) {
+	partial := slices.ContainsFunc(c.plan.Modules, func(module planfile.ModuleCoverage) bool {
 		return slices.Contains(report.Modules, module.Module) && module.Expect != result.WithData
-	}) {
-		_ = os.Remove(r.Build.Workspace.Abs(report.File)) // the shard's folder has its copy
+	})
+	if partial {
+		_ = os.Remove(c.folder.workspace.Abs(report.File)) // the shard's folder has its copy
 	}
 }
 
 // compiled returns the modules that this shard was to measure, less those that did not compile.
-func (r *runner) compiled(report planfile.Report) []string {
-	return slices.DeleteFunc(slices.Clone(r.Shard.Reports[report.Task]), func(module string) bool {
+func (c *coverageRun) compiled(report planfile.Report) []string {
+	return slices.DeleteFunc(slices.Clone(c.shard.Reports[report.Task]), func(module string) bool {
 		return slices.ContainsFunc(report.Inputs, func(input string) bool {
-			return project.ModuleOf(input) == module && r.legs[input] == nil && !slices.Contains(r.Shard.Exclude, input) && !r.done(input)
+			wasToRun := c.legs.named(input) == nil && !slices.Contains(c.shard.Exclude, input)
+			return project.ModuleOf(input) == module && wasToRun && !c.done(input)
 		})
 	})
 }
 
 // copyExecutionData keeps what a later run needs to count a leg's coverage without running it.
-func (r *runner) copyExecutionData() error {
-	for i, file := range project.KeysOf(r.Plan.Coverage.Data) {
-		leg := r.legs[r.Plan.Coverage.Data[file]]
-		if leg == nil || !r.manifest.SameInputs || !leg.Outcome.Succeeded() {
+func (c *coverageRun) copyExecutionData() error {
+	if !c.folder.manifest.SameInputs {
+		return nil
+	}
+	for i, file := range project.KeysOf(c.plan.Data) {
+		l := c.legs.named(c.plan.Data[file])
+		if l == nil || !l.record.Outcome.Succeeded() {
 			continue
 		}
 		name := path.Join("coverage", strconv.Itoa(i)+".data")
-		err := r.copyFile(r.Build.Workspace.Abs(file), name, false)
-		if errors.Is(err, os.ErrNotExist) { // the build has switched the agent off for this leg
+		err := c.folder.copyPlain(file, name)
+		if errors.Is(err, fs.ErrNotExist) { // the build has switched the agent off for this leg
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		if leg.CoverageData == nil {
-			leg.CoverageData = map[string]string{}
+		if l.record.CoverageData == nil {
+			l.record.CoverageData = map[string]string{}
 		}
-		leg.CoverageData[file] = name
+		l.record.CoverageData[file] = name
 	}
 	return nil
 }

@@ -3,8 +3,6 @@ package run
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,22 +13,28 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/device"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
-const runnerArgument = "-Pandroid.testInstrumentationRunnerArguments."
+const androidKind = "android"
 
 // devices is a shard's Android device or its simulators. They boot while Gradle compiles, and the
 // init script holds their test tasks back until the gate file says how that ended.
 type devices struct {
-	device.Machine
-	gate string
+	machine   device.Machine
+	execution planfile.Execution
+	folder    *folder
+	javaHome  string
+	// cache keeps emulators' snapshots, and is "" for none.
+	cache string
+	gate  string
 	// byKind is keyed by android, ios, tvos or watchos.
 	byKind map[string]device.Device
-	// onlyUsers is set when every leg that runs needs a device.
-	onlyUsers bool
+	// allLegsNeedOne is set when every leg that runs needs a device.
+	allLegsNeedOne bool
 	// env and args are for Gradle.
 	env  proc.Env
 	args []string
@@ -41,97 +45,106 @@ type devices struct {
 	bootFailed error
 }
 
-func (r *runner) newDevices() *devices {
+func newDevices(request Request, folder *folder) *devices {
+	build := request.Build
 	return &devices{
-		Machine: device.Machine{Env: r.Build.Env, Host: r.Build.Host, BootLimit: r.stallLimit()},
-		gate:    r.Build.Workspace.StatePath("device-gate"), byKind: map[string]device.Device{}, env: proc.Env{},
+		machine:   device.Machine{Env: build.Env, Host: build.Host, BootLimit: stallLimit(request.Execution)},
+		execution: request.Execution,
+		folder:    folder,
+		javaHome:  build.JavaHome(),
+		cache:     request.DeviceCache,
+		gate:      build.Workspace.StatePath("device-gate"),
+		byKind:    map[string]device.Device{},
+		env:       proc.Env{},
 	}
 }
 
 // kindOf is "" for a leg that needs no device of ours.
-func kindOf(leg planfile.Leg) string {
+func kindOf(l *leg) string {
 	switch {
-	case leg.Kind == "android_device":
-		return "android"
-	case leg.OnSimulator():
-		return leg.Family()
+	case l.CompileOnly:
+		return ""
+	case l.Kind == "android_device":
+		return androidKind
+	case l.OnSimulator():
+		return l.Family()
 	}
 	return ""
 }
 
-func (d *devices) of(leg planfile.Leg) device.Device { return d.byKind[kindOf(leg)] }
+func (d *devices) of(l *leg) device.Device { return d.byKind[kindOf(l)] }
 
-// startDevices claims what the legs need and starts booting it. It returns the legs that can run.
-func (r *runner) startDevices(ctx context.Context, legs []string) []string {
-	d, refused := r.devices, map[string]bool{}
-	d.onlyUsers = true
-	legs = slices.DeleteFunc(slices.Clone(legs), func(task string) bool {
-		leg := r.planned[task]
-		need := cmp.Or(kindOf(leg), string(leg.Host()))
-		if _, tried := refused[need]; !tried || need == "" {
-			err := r.provide(ctx, leg)
-			if refused[need] = err != nil; err != nil && !slices.ContainsFunc(r.problems, func(seen error) bool { return seen != nil && seen.Error() == err.Error() }) {
-				r.problems = append(r.problems, err)
-			}
+// start claims what the legs need and starts booting it. It returns the legs that can run.
+func (d *devices) start(ctx context.Context, waiting legs) legs {
+	refused := map[string]bool{}
+	reported := project.Set{}
+	runnable := waiting.where(func(l *leg) bool {
+		need := cmp.Or(kindOf(l), string(l.Host()))
+		if _, tried := refused[need]; tried && need != "" {
+			return !refused[need]
 		}
-		d.onlyUsers = d.onlyUsers && (refused[need] || kindOf(leg) != "")
-		return refused[need]
+		err := d.provide(ctx, l)
+		refused[need] = err != nil
+		if err != nil && !reported[err.Error()] {
+			reported[err.Error()] = true
+			d.folder.fail(err)
+		}
+		return err == nil
 	})
+	d.allLegsNeedOne = !slices.ContainsFunc(runnable, func(l *leg) bool { return kindOf(l) == "" })
 	if len(d.byKind) > 0 {
 		d.env["KMP_TEST_DEVICE_GATE"] = d.gate
 		d.boot(ctx)
 	}
-	return legs
+	return runnable
 }
 
 // provide makes ready what a leg needs besides Gradle.
-func (r *runner) provide(ctx context.Context, leg planfile.Leg) (err error) {
-	d := r.devices
-	switch level, isEmulator := strings.CutPrefix(leg.Device, "api-"); {
-	case leg.Browser && d.env["CHROME_BIN"] == "":
-		chrome, err := d.ChromeForKarma(r.Build.Workspace.StatePath("chrome"))
+func (d *devices) provide(ctx context.Context, l *leg) error {
+	switch {
+	case l.Browser && d.env["CHROME_BIN"] == "":
+		chrome, err := d.machine.ChromeForKarma(d.folder.workspace.StatePath("chrome"))
 		d.env = d.env.With(chrome)
 		return err
-	case leg.Device == planfile.Managed && d.args == nil:
-		d.OpenKVM(ctx)
+	case l.Device == planfile.Managed && d.args == nil:
+		d.machine.OpenKVM(ctx)
 		d.args = []string{"-Pandroid.testoptions.manageddevices.emulator.gpu=swiftshader_indirect"}
-	case leg.Device == planfile.Attached:
-		return keep(d, "android")(d.Attached(ctx, cmp.Or(r.Execution.Serial, device.Auto)))
-	case isEmulator:
-		spec := device.EmulatorSpec{Image: r.Execution.SystemImage, Keep: r.DeviceCache != ""}
-		spec.API, _ = strconv.Atoi(level) // the plan wrote it
-		spec.Dir = filepath.Join(cmp.Or(r.DeviceCache, r.Build.Workspace.StatePath("emulators")), store.SafeName(leg.Device+spec.Image))
-		return keep(d, "android")(d.Emulator(ctx, spec))
-	case leg.Host() != "":
-		if err = d.CheckJDK(r.Build.JavaHome()); err == nil && leg.OnSimulator() {
-			err = keep(d, leg.Family())(d.Simulator(ctx, leg.Family(), r.Execution.Simulators))
+	case l.Host() != project.AnyHost:
+		if err := d.machine.CheckJDK(d.javaHome); err != nil {
+			return err
 		}
 	}
-	return err
-}
-
-// keep takes what a claim returned.
-func keep(d *devices, kind string) func(device.Device, error) error {
-	return func(claimed device.Device, err error) error {
-		if err == nil {
-			if d.byKind[kind] = claimed; kind == "android" {
-				d.env["ANDROID_SERIAL"] = claimed.ID()
-			}
-		}
+	kind := kindOf(l)
+	if kind == "" {
+		return nil
+	}
+	claimed, err := d.claim(ctx, l)
+	if err != nil {
 		return err
 	}
-}
-
-func (d *devices) optionsFor(leg planfile.Leg) []string {
-	if leg.OnSimulator() {
-		return []string{"--device", d.of(leg).ID()}
+	d.byKind[kind] = claimed
+	if kind == androidKind {
+		d.env["ANDROID_SERIAL"] = claimed.ID()
 	}
 	return nil
 }
 
-func (r *runner) deviceSliceArgs(task string) []string {
-	if slice := r.Shard.Slices[task]; slice != nil && slice.Count > 0 {
-		return []string{fmt.Sprint(runnerArgument, "numShards=", slice.Count), fmt.Sprint(runnerArgument, "shardIndex=", slice.Index)}
+func (d *devices) claim(ctx context.Context, l *leg) (device.Device, error) {
+	switch {
+	case l.OnSimulator():
+		return d.machine.Simulator(ctx, l.Family(), d.execution.Simulators)
+	case l.Device == planfile.Attached:
+		return d.machine.Attached(ctx, cmp.Or(d.execution.Serial, device.Auto))
+	}
+	spec := device.EmulatorSpec{Image: d.execution.SystemImage, Keep: d.cache != ""}
+	spec.API, _ = strconv.Atoi(strings.TrimPrefix(l.Device, "api-")) // the plan wrote it
+	spec.Dir = filepath.Join(cmp.Or(d.cache, d.folder.workspace.StatePath("emulators")), store.SafeName(l.Device+spec.Image))
+	return d.machine.Emulator(ctx, spec)
+}
+
+func (d *devices) optionsFor(l *leg) []string {
+	if claimed := d.of(l); claimed != nil && l.OnSimulator() {
+		return []string{"--device", claimed.ID()}
 	}
 	return nil
 }
@@ -179,9 +192,10 @@ func (d *devices) failure() error {
 	return d.bootFailed
 }
 
-func (d *devices) allFailed() bool { return d.onlyUsers && d.failure() != nil }
-func (d *devices) failedFor(leg planfile.Leg) bool {
-	return kindOf(leg) != "" && (d.of(leg) == nil || d.failure() != nil)
+func (d *devices) allFailed() bool { return d.allLegsNeedOne && d.failure() != nil }
+
+func (d *devices) failedFor(l *leg) bool {
+	return kindOf(l) != "" && (d.of(l) == nil || d.failure() != nil)
 }
 
 func (d *devices) release(ctx context.Context) {
@@ -194,29 +208,46 @@ func (d *devices) release(ctx context.Context) {
 	}
 }
 
-// lostLegs returns the legs that failed on a device which is now gone. Their results say nothing about the tests.
-func (r *runner) lostLegs(ctx context.Context) (lost []string) {
-	for _, task := range r.Shard.Tasks {
-		leg, claimed := r.legs[task], r.devices.of(r.planned[task])
-		if claimed != nil && leg.Outcome == shardfile.Failed && (leg.Interrupted == nil || !leg.Interrupted.Stalled) && !claimed.Alive(ctx) {
-			*leg, lost = shardfile.Leg{Task: task, Outcome: shardfile.NotStarted}, append(lost, task)
-		}
+// takeLost returns the legs that failed on a device which is now gone, without their results, which say nothing about the tests.
+func (d *devices) takeLost(ctx context.Context, all legs) legs {
+	lost := all.where(func(l *leg) bool {
+		stalled := l.record.Interrupted != nil && l.record.Interrupted.Stalled
+		return d.of(l) != nil && l.record.Outcome == shardfile.Failed && !stalled && !d.of(l).Alive(ctx)
+	})
+	for _, l := range lost {
+		l.reset()
 	}
 	return lost
 }
 
-// recoverDevices gives a device that died one restart.
-func (r *runner) recoverDevices(ctx context.Context) error {
-	if lost := r.lostLegs(ctx); len(lost) > 0 && r.devices.failure() == nil {
-		r.warn(result.DeviceRestarted, "The device died during %s, and was restarted. What it had reported was dropped.", strings.Join(lost, ", "))
-		r.devices.boot(ctx)
-		if err := r.runLegs(ctx, lost, true); err != nil {
-			return err
-		}
-		if lost = r.lostLegs(ctx); len(lost) > 0 {
-			return errors.Join(context.Cause(ctx), result.Errorf(result.DeviceDied, "The device died twice during %s. Use a runner with more memory, or another device.", strings.Join(lost, ", ")))
-		}
+func (d *devices) clearData(ctx context.Context, l *leg) {
+	if android, can := d.of(l).(interface{ ClearData(context.Context, string) }); can {
+		android.ClearData(ctx, l.Package)
 	}
-	r.problems = append(r.problems, r.devices.failure())
-	return nil
+}
+
+// capture saves the state of each device on which a leg failed. It is that at the end of the legs, not at the failing assertion.
+func (d *devices) capture(ctx context.Context, failing legs) {
+	for _, kind := range project.KeysOf(d.byKind) {
+		if !slices.ContainsFunc(failing, func(l *leg) bool { return kindOf(l) == kind }) {
+			continue
+		}
+		claimed := d.byKind[kind]
+		d.save(ctx, "screenshot", kind+"-screen.png", claimed.Screenshot)
+		d.save(ctx, "device_log", kind+"-log.txt", claimed.Log)
+		d.save(ctx, "ui_hierarchy", kind+"-views.xml", claimed.Hierarchy)
+	}
+}
+
+func (d *devices) save(ctx context.Context, kind, name string, take func(context.Context) ([]byte, error)) {
+	content, err := take(ctx)
+	if kind != "screenshot" {
+		content = []byte(strings.ToValidUTF8(string(content), "\uFFFD"))
+	}
+	if err == nil && len(content) > 0 {
+		err = d.folder.attach(kind, name, content)
+	}
+	if err != nil {
+		d.folder.warn(result.CaptureFailed, "The device's %s could not be saved: %v", strings.ReplaceAll(kind, "_", " "), err)
+	}
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -12,29 +13,60 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 )
 
-// requests runs legs in one launch, each narrowed to its tests if it has any. A narrowed device leg
-// needs a launch of its own, since the test runner's arguments are the whole build's.
-func (r *runner) requests(tasks []string, testsOf func(task string) []planfile.Test) (requests []gradle.Request) {
+const runnerArgument = "-Pandroid.testInstrumentationRunnerArguments."
+
+// legRequest is one launch of some legs.
+type legRequest struct {
+	gradle.Request
+	// ownLaunch is set for a narrowed device leg, since the test runner's arguments are the whole build's.
+	ownLaunch bool
+}
+
+// requestsFor runs legs in as few launches as it can. Each is narrowed to its tests if it has any, or by a filter.
+func requestsFor(shard *planfile.Shard, legs legs, testFilter string, testsOf func(*leg) []planfile.Test) []legRequest {
+	var requests []legRequest
 	together := gradle.Request{Options: map[string][]string{}}
-	for _, task := range tasks {
-		leg, args := r.planned[task], r.deviceSliceArgs(task)
-		filters := filtersFor(leg, testsOf(task))
-		if leg.OnAndroidDevice() && len(filters) > 0 {
-			args = append(args, runnerArgument+"class="+strings.Join(filters, ","))
+	for _, l := range legs {
+		filters := filtersFor(l.Leg, testsOf(l))
+		if l.OnAndroidDevice() {
+			if args := runnerArguments(shard.Slices[l.Task], filters, testFilter); len(args) > 0 {
+				requests = append(requests, legRequest{gradle.Request{Tasks: []string{l.Task}, Args: args}, true})
+				continue
+			}
 		}
-		if len(args) > 0 {
-			requests = append(requests, gradle.Request{Tasks: []string{task}, Args: args})
-			continue
+		if testFilter != "" && l.IsTestTask() {
+			filters = gradleFilters(testFilter)
 		}
-		together.Tasks = append(together.Tasks, task)
+		together.Tasks = append(together.Tasks, l.Task)
 		for _, filter := range filters {
-			together.Options[task] = append(together.Options[task], "--tests", filter)
+			together.Options[l.Task] = append(together.Options[l.Task], "--tests", filter)
 		}
 	}
 	if len(together.Tasks) > 0 {
-		requests = append(requests, together)
+		requests = append(requests, legRequest{Request: together})
 	}
 	return requests
+}
+
+func runnerArguments(slice *planfile.Slice, classes []string, testFilter string) []string {
+	var args []string
+	if slice != nil && slice.Count > 0 {
+		args = append(args,
+			fmt.Sprint(runnerArgument, "numShards=", slice.Count),
+			fmt.Sprint(runnerArgument, "shardIndex=", slice.Index))
+	}
+	if len(classes) > 0 {
+		args = append(args, runnerArgument+"class="+strings.Join(classes, ","))
+	}
+	if testFilter != "" {
+		args = append(args, runnerArgument+"tests_regex="+deviceFilter(testFilter))
+	}
+	return args
+}
+
+// canName reports whether a leg's runner has a filter for a method.
+func canName(leg planfile.Leg, method string) bool {
+	return method != "" && !strings.ContainsAny(method, ".*") && (leg.OnJVM() || !strings.ContainsAny(method, ",#"))
 }
 
 // filtersFor spells tests as a leg's runner wants them. Where no filter could name a method, it names the class.
@@ -42,7 +74,7 @@ func filtersFor(leg planfile.Leg, tests []planfile.Test) []string {
 	filters := project.Set{}
 	for _, test := range tests {
 		class, method := test.Class, test.Method
-		if strings.ContainsAny(method, ".*") || !leg.OnJVM() && strings.ContainsAny(method, ",#") {
+		if !canName(leg, method) {
 			method = ""
 		}
 		switch {
@@ -52,29 +84,12 @@ func filtersFor(leg planfile.Leg, tests []planfile.Test) []string {
 			filters[strings.ReplaceAll(class, "$", ".")+"."+cmp.Or(method, "*")] = true
 		case method == "":
 			filters[class] = true
-		default: // JUnit 4 has the index in the name of a parameterised test
-			filters[class+"."+method], filters[class+"."+method+"[*]"] = true, true
+		default:
+			filters[class+"."+method] = true
+			filters[class+"."+method+"[*]"] = true // JUnit 4 has the index in the name of a parameterised test
 		}
 	}
 	return filters.Sorted()
-}
-
-// applyTestFilter narrows each leg of a launch. Gradle gives a task only the options that follow its name.
-func (r *runner) applyTestFilter(request *gradle.Request) {
-	filter := r.Plan.TestFilter
-	if filter == "" {
-		return
-	}
-	request.Options = map[string][]string{}
-	for _, task := range request.Tasks {
-		if leg, isLeg := r.planned[task]; isLeg && leg.OnAndroidDevice() {
-			request.Args = append(request.Args, runnerArgument+"tests_regex="+deviceFilter(filter))
-		} else if isLeg && leg.IsTestTask() {
-			for _, pattern := range gradleFilters(filter) {
-				request.Options[task] = append(request.Options[task], "--tests", pattern)
-			}
-		}
-	}
 }
 
 func startsUpper(word string) bool {

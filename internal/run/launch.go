@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,133 +8,166 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
-	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 )
 
+// launcher launches Gradle for a shard, and keeps what all of its launches have shown.
+type launcher struct {
+	Request
+	folder  *folder
+	legs    legs
+	devices *devices
+
+	// tasks holds the latest event of each task.
+	tasks map[string]shardfile.Task
+	// failed holds the tasks, other than legs, that failed in any launch. A later success takes nothing back.
+	failed map[string]shardfile.Task
+	// unexplainedExit is the exit code of a launch that failed although none of its tasks did.
+	unexplainedExit int
+	// modules is the build as Gradle described it.
+	modules []project.Module
+	// ranToItsEnd is set once a launch has ended without being stopped.
+	ranToItsEnd bool
+}
+
+func newLauncher(request Request, folder *folder, legs legs, devices *devices) *launcher {
+	return &launcher{
+		Request: request, folder: folder, legs: legs, devices: devices,
+		tasks: map[string]shardfile.Task{}, failed: map[string]shardfile.Task{},
+	}
+}
+
 // launch runs Gradle once, under the stall watch, and calls onLeg as each requested leg ends.
 // It returns an error when Gradle could not be run, or was stopped.
-func (r *runner) launch(ctx context.Context, request gradle.Request, onLeg func(shardfile.Task) error) error {
+func (g *launcher) launch(ctx context.Context, request gradle.Request, onLeg func(*leg, shardfile.Task) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	start, watch := r.Now(), r.watch(ctx, stop)
-	r.prepare(&request)
-	request.Log = io.MultiWriter(r.log, watch)
+	requested := g.legs.where(func(l *leg) bool { return slices.Contains(request.Tasks, l.Task) })
+	start := g.Now()
+	watch := startWatch(ctx, stop, g)
+	g.prepare(&request, requested)
+	request.Log = io.MultiWriter(g.folder.log, watch)
 	request.OnTest = func(event gradle.TestEvent) {
-		if slices.Contains(request.Tasks, event.Task) {
+		if l := requested.named(event.Task); l != nil {
 			watch.onTest(event)
-			r.onTest(event)
+			l.onTest(event)
 		}
 	}
 	anyFailed := false
 	request.OnTask = func(task shardfile.Task) {
 		watch.onTask(task.Path)
 		anyFailed = anyFailed || task.Outcome == shardfile.Failed
-		if _, seen := r.tasks[task.Path]; !seen {
-			r.manifest.Tasks = append(r.manifest.Tasks, task)
-		}
-		isLeg := r.legs[task.Path] != nil && slices.Contains(request.Tasks, task.Path)
 		// Stopping Gradle fails its running tasks, which says nothing about them.
-		if ctx.Err() != nil && task.Outcome == shardfile.Failed {
-			return
-		}
-		if r.tasks[task.Path] = task; isLeg {
-			r.problems = append(r.problems, onLeg(task))
+		if ctx.Err() == nil || task.Outcome != shardfile.Failed {
+			g.onTask(task, requested.named(task.Path), onLeg)
 		}
 	}
-	outcome, err := r.Build.Run(ctx, request)
+
+	outcome, err := g.Build.Run(ctx, request)
 	stopped := context.Cause(ctx)
 	stop(nil)
-	r.noteStalls(watch.finish())
-	r.manifest.GradleMS += r.Now().Sub(start).Milliseconds()
-	if outcome.ExitCode != 0 && stopped == nil && !anyFailed {
-		r.unexplainedExit = outcome.ExitCode
+	for _, stall := range watch.finish() {
+		stall.record(g.legs.named(stall.task), watch.limit)
 	}
-	r.launched = r.launched || stopped == nil
-	r.noteBuild(outcome.Modules, start)
-	if errors.Is(stopped, errNoDevice) {
-		return r.devices.failure()
+	g.folder.manifest.GradleMS += g.Now().Sub(start).Milliseconds()
+	g.noteBuild(outcome.Modules, start)
+	switch {
+	case errors.Is(stopped, errNoDevice):
+		return g.devices.failure()
+	case stopped != nil:
+		return stopped
+	case outcome.ExitCode != 0 && !anyFailed:
+		g.unexplainedExit = outcome.ExitCode
 	}
-	return cmp.Or(stopped, err)
+	g.ranToItsEnd = true
+	return err
+}
+
+// onTask takes a task's event. l is nil unless the task is a requested leg.
+func (g *launcher) onTask(task shardfile.Task, l *leg, onLeg func(*leg, shardfile.Task) error) {
+	if _, seen := g.tasks[task.Path]; !seen {
+		g.folder.manifest.Tasks = append(g.folder.manifest.Tasks, task)
+	}
+	g.tasks[task.Path] = task
+	switch {
+	case l == nil && task.Outcome == shardfile.Failed:
+		g.failed[task.Path] = task
+	case l == nil:
+	case task.Outcome == shardfile.Skipped && g.devices.failedFor(l): // the device's own error says why
+	default:
+		g.folder.fail(onLeg(l, task))
+	}
 }
 
 // prepare adds what every launch of this shard has in common.
-func (r *runner) prepare(request *gradle.Request) {
-	request.Serial, request.Env = r.Plan.Build.Serial(), r.devices.env
-	request.Args = append(request.Args, r.devices.args...)
-	request.MayMatchNone = r.Plan.ChosenBy != ""
-	request.Slices = maps.Clone(r.Shard.Slices)
+func (g *launcher) prepare(request *gradle.Request, requested legs) {
+	request.Serial = g.Plan.Build.Serial()
+	request.Env = g.devices.env
+	request.Args = slices.Concat(request.Args, g.devices.args)
+	request.MayMatchNone = request.MayMatchNone || g.Plan.ChosenBy != ""
+	request.Slices = maps.Clone(g.Shard.Slices)
 	maps.DeleteFunc(request.Slices, func(_ string, slice *planfile.Slice) bool { return slice.Count > 0 })
+
 	// A requested task may need one of the shard's other legs, which has had its turn.
-	needs := r.Plan.Graph.Closure(request.Tasks...)
-	for _, task := range r.Shard.Tasks {
-		pulledIn := needs[task] || slices.ContainsFunc(r.reports(), func(report planfile.Report) bool {
-			return slices.Contains(request.Tasks, report.Task) && slices.Contains(report.Inputs, task)
-		})
-		if pulledIn && !slices.Contains(request.Tasks, task) {
-			request.Exclude = append(request.Exclude, task)
+	pulledIn := g.Plan.Graph.Triggered(request.Tasks...)
+	for _, report := range g.Plan.Coverage.Reports {
+		if slices.Contains(request.Tasks, report.Task) {
+			maps.Copy(pulledIn, project.SetOf(report.Inputs...))
 		}
 	}
-	request.Exclude = project.SetOf(append(request.Exclude, r.Shard.Exclude...)...).Sorted()
+	others := g.legs.where(func(l *leg) bool { return pulledIn[l.Task] && requested.named(l.Task) == nil })
+	request.Exclude = project.SetOf(slices.Concat(request.Exclude, others.tasks(), g.Shard.Exclude)...).Sorted()
+
 	options := map[string][]string{}
-	for _, task := range request.Tasks {
-		if leg, isLeg := r.planned[task]; isLeg {
-			r.before[task] = readFolder(r.Build.Workspace.Abs(leg.Reports))
-			maps.Copy(r.before[task], r.scoreFiles(leg))
-			options[task] = slices.Concat(request.Options[task], r.devices.optionsFor(leg))
-			delete(r.failedTests, task)
-		}
+	for _, l := range requested {
+		l.beforeLaunch()
+		options[l.Task] = slices.Concat(request.Options[l.Task], g.devices.optionsFor(l))
 	}
 	request.Options = options
 }
 
-func (r *runner) noteBuild(modules []project.Module, start time.Time) {
-	first := len(r.modules) == 0
-	if len(modules) > len(r.modules) { // a launch that was stopped may have described only some
-		r.modules = modules
+// noteBuild takes in the modules as a launch described them.
+func (g *launcher) noteBuild(modules []project.Module, start time.Time) {
+	isFirst := len(g.modules) == 0
+	if len(modules) > len(g.modules) { // a launch that was stopped may have described only some
+		g.modules = modules
 	}
 	described := project.Set{}
-	for _, module := range modules {
+	for _, module := range g.modules {
 		described[module.Path] = true
 		if module.Build != nil {
-			r.manifest.Build = *module.Build
+			g.folder.manifest.Build = *module.Build
 		}
-		for _, leg := range module.Legs {
-			if ran := r.legs[leg.Task]; ran != nil {
-				ran.IgnoreFailures = leg.IgnoreFailures
-				if !leg.Enabled && ran.Outcome == shardfile.Skipped {
-					ran.Outcome = shardfile.Disabled
-				}
+		for _, live := range module.Legs {
+			l := g.legs.named(live.Task)
+			if l == nil {
+				continue
+			}
+			l.record.IgnoreFailures = live.IgnoreFailures
+			if !live.Enabled && l.record.Outcome == shardfile.Skipped {
+				l.record.Outcome = shardfile.Disabled
 			}
 		}
 	}
-	// Build logic is compiled while Gradle configures, so its tasks count as start-up.
-	for _, task := range r.manifest.Tasks {
-		if waited := task.StartMS - start.UnixMilli(); first && described[project.ModuleOf(task.Path)] && (r.manifest.StartupMS == 0 || waited < r.manifest.StartupMS) {
-			r.manifest.StartupMS = waited
-		}
+	if isFirst {
+		g.folder.manifest.StartupMS = startupMS(g.folder.manifest.Tasks, described, start)
 	}
 }
 
-func (r *runner) onTest(event gradle.TestEvent) {
-	leg, redact := r.legs[event.Task], r.Build.Redactor
-	switch {
-	case leg == nil:
-		return
-	case event.Event == "ended_early":
-		leg.Interrupted = &shardfile.Test{Class: redact.Class(event.Class), Name: redact.TestName(event.Name)}
-		return
-	case event.Outcome == "failed":
-		r.failedTests[event.Task] = append(r.failedTests[event.Task], shardfile.Test{Class: event.Class, Name: event.Name})
+// startupMS is the wait for the first task of a module. Build logic is compiled while Gradle
+// configures, so its tasks count as start-up.
+func startupMS(tasks []shardfile.Task, modules project.Set, start time.Time) int64 {
+	var waits []int64
+	for _, task := range tasks {
+		if modules[project.ModuleOf(task.Path)] {
+			waits = append(waits, task.StartMS-start.UnixMilli())
+		}
 	}
-	if i := slices.Index(r.awaited[event.Task], shardfile.Test{Class: event.Class, Name: event.Name}); i >= 0 && event.Outcome != "" {
-		r.awaited[event.Task] = slices.Delete(r.awaited[event.Task], i, i+1)
+	if len(waits) == 0 {
+		return 0
 	}
-	_, task := project.SplitTask(event.Task)
-	test := junit.FullName(junit.Case{Class: redact.Class(event.Class), Name: redact.TestName(event.Name)}.Identity(task))
-	r.Emit(events.Event{Kind: event.Event, Task: event.Task, Test: test, Outcome: event.Outcome, DurationMS: event.DurationMS})
+	return slices.Min(waits)
 }

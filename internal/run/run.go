@@ -1,22 +1,24 @@
-// Package run is the second step: it runs one shard of a plan, and writes the shard's folder.
+// Package run is the second step: it runs one shard of a plan, and records every launch in the shard's folder.
+//
+// It passes no verdict. It asks package judge only what is still worth running: which tests to
+// retry, and which tasks a failure that is now excused had kept from running.
 package run
 
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/kmp-test-action/kmp-test-action/annotate"
 	"github.com/kmp-test-action/kmp-test-action/internal/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
-	"github.com/kmp-test-action/kmp-test-action/internal/xmlscan"
 )
 
 // Request is a shard to run.
@@ -25,6 +27,9 @@ type Request struct {
 	Plan      *planfile.Plan
 	Shard     *planfile.Shard
 	Execution planfile.Execution
+	// Sources is what this checkout holds.
+	Sources     planfile.Sources
+	Quarantined func(junit.TestID) bool
 	// DeviceCache keeps emulators' snapshots. Without it an emulator is deleted whole.
 	DeviceCache string
 	Attempt     int
@@ -40,163 +45,166 @@ type Request struct {
 // Outcome is what a shard left.
 type Outcome struct {
 	Dir string
-	// Launched is set when a launch of Gradle ran to its end. Modules is then the build as it saw it.
-	Launched bool
-	Modules  []project.Module
-	// Stopped is set when a failure kept some leg from starting.
-	Stopped bool
+	// StaleModel is set when the build turned out not to be the one that the plan was made from.
+	StaleModel bool
+	// Failed is set when a task failed, and nothing excuses that.
+	Failed bool
 }
 
-type runner struct {
+// shard is one run of a shard.
+type shard struct {
 	Request
-	dir      string
-	log      *os.File
-	manifest *shardfile.Shard
-	planned  map[string]planfile.Leg
-	legs     map[string]*shardfile.Leg
-	devices  *devices
-	// tasks holds the latest event of each task, from any launch.
-	tasks    map[string]shardfile.Task
-	modules  []project.Module
-	launched bool
-	// unexplainedExit is the exit code of a launch that failed although none of its tasks did.
-	unexplainedExit int
-	// before is what each leg's report folder held before the launch.
-	before map[string]folderState
-	// doubtful lists the legs whose cached result may be that of a JVM which ended early.
-	doubtful []string
-	// failedTests holds each leg's failures in its latest run, as its test framework names them.
-	failedTests map[string][]shardfile.Test
-	// namesakes holds the classes in which a retry by name could run a failed test's namesake in its place.
-	namesakes map[legClass]bool
-	// awaited holds the tests that a retry has asked for, and that have not ended yet.
-	awaited  map[string][]shardfile.Test
-	scanner  xmlscan.Scanner
-	problems []error
+	folder  *folder
+	legs    legs
+	devices *devices
+	gradle  *launcher
+	// staleModel is as in Outcome.
+	staleModel bool
 }
 
 // Shard runs a shard. Whatever happens to Gradle is in the manifest; an error means that there is no usable folder.
 func Shard(ctx context.Context, request Request) (Outcome, error) {
-	r := &runner{
-		Request: request, dir: filepath.Join(request.Out, shardfile.FolderName(request.Shard.ID, request.Attempt)),
-		manifest: &shardfile.Shard{PlanID: request.Plan.ID, ID: request.Shard.ID, Attempt: request.Attempt, StartMS: request.Now().UnixMilli()},
-		planned:  map[string]planfile.Leg{}, legs: map[string]*shardfile.Leg{}, tasks: map[string]shardfile.Task{},
-		before: map[string]folderState{}, failedTests: map[string][]shardfile.Test{}, namesakes: map[legClass]bool{},
-	}
-	if err := r.openFolder(); err != nil {
+	folder, err := openFolder(request)
+	if err != nil {
 		return Outcome{}, err
 	}
-	defer r.log.Close()
+	defer folder.log.Close()
+	s := &shard{Request: request, folder: folder, legs: newLegs(request, folder), devices: newDevices(request, folder)}
+	s.gradle = newLauncher(request, folder, s.legs, s.devices)
 
-	if tasks := r.runnableLegs(); len(tasks) > 0 {
-		err := r.execute(ctx, tasks)
-		r.problems = append(r.problems, err, r.attachRequested())
+	if difference := request.Plan.Difference(request.Sources); difference != "" {
+		folder.fail(result.Errorf(result.PlanMismatch, "This shard cannot follow its plan: %s", difference))
+	} else if waiting := s.legs.where((*leg).isWaiting); len(waiting) > 0 {
+		folder.fail(s.execute(ctx, waiting))
+		folder.fail(folder.attachMatching(request.Execution.Attach))
 	}
-	outcome := Outcome{Dir: r.dir, Launched: r.launched, Modules: r.modules}
-	for _, task := range r.Shard.Tasks {
-		leg := r.legs[task]
-		r.manifest.Legs, outcome.Stopped = append(r.manifest.Legs, *leg), outcome.Stopped || leg.Outcome == shardfile.Stopped
-		if _, reached := r.tasks[task]; !reached {
-			r.Emit(events.Event{Kind: events.LegEnded, Task: task, Outcome: string(leg.Outcome)})
+	for _, l := range s.legs {
+		folder.manifest.Legs = append(folder.manifest.Legs, l.record)
+		if _, reached := s.gradle.tasks[l.Task]; !reached && !l.CompileOnly {
+			request.Emit(events.Event{Kind: events.LegEnded, Task: l.Task, Outcome: string(l.record.Outcome)})
 		}
 	}
-	r.manifest.Errors, r.manifest.Finished = result.Problems(errors.Join(r.problems...)), true
-	return outcome, r.manifest.Write(r.dir)
+	outcome := Outcome{Dir: folder.dir, StaleModel: s.staleModel, Failed: s.hasFailed()}
+	return outcome, folder.finish()
 }
 
-func (r *runner) openFolder() error {
-	if err := errors.Join(store.MakeDir(r.Out), os.RemoveAll(r.dir), store.Claim(r.dir)); err != nil {
+func (s *shard) execute(ctx context.Context, waiting legs) error {
+	inputs := snapshotInputs(s.Plan, s.Build.Workspace)
+	coverage, err := prepareCoverage(s)
+	defer func() { s.folder.fail(coverage.data.restore()) }()
+	if err != nil {
 		return err
 	}
-	if err := r.manifest.Write(r.dir); err != nil {
-		return err
-	}
-	var err error
-	r.log, err = os.Create(filepath.Join(r.dir, shardfile.LogName))
-	return err
-}
-
-// runnableLegs refuses a leg for another host. Gradle would download its toolchain, skip it, and succeed.
-func (r *runner) runnableLegs() []string {
-	var tasks []string
-	for _, leg := range r.Plan.Legs {
-		if !slices.Contains(r.Shard.Tasks, leg.Task) || leg.Device != r.Shard.Device {
-			continue
-		}
-		r.planned[leg.Task] = leg
-		r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.WrongHost, Detail: string(r.Build.Host)}
-		if r.Stopped {
-			r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.Stopped}
-		} else if leg.RunsOn(r.Build.Host) {
-			r.legs[leg.Task] = &shardfile.Leg{Task: leg.Task, Outcome: shardfile.NotStarted}
-			tasks = append(tasks, leg.Task)
-		}
-	}
-	return tasks
-}
-
-func (r *runner) warn(code result.Code, format string, args ...any) {
-	warning := result.Errorf(code, format, args...)
-	warning.Shard = r.Shard.ID
-	r.manifest.Warnings = append(r.manifest.Warnings, *warning)
-}
-
-func (r *runner) execute(ctx context.Context, legs []string) error {
-	sameFiles := r.Plan.Inputs != nil && r.Plan.Inputs.Digest == store.Hash(r.Build.Workspace.Digest(r.Build.Workspace.InputFiles(r.Plan.Inputs.LeaveOut)))
-	data := &executionData{workspace: r.Build.Workspace}
-	defer func() { r.problems = append(r.problems, data.restore()) }()
-	if err := r.replaceData(data, func(task string) bool { return r.legs[task] == nil }); err != nil {
-		return err
-	}
-	r.devices = r.newDevices()
-	defer r.devices.release(ctx)
-	if legs = r.startDevices(ctx, legs); len(legs) == 0 {
+	defer s.devices.release(ctx)
+	waiting = s.devices.start(ctx, waiting)
+	if len(waiting) == 0 {
 		return nil
 	}
 
-	if err := r.runLegs(ctx, legs, r.Execution.Rerun || r.Plan.Benchmarks); err != nil {
+	rerun := s.Execution.Rerun || s.Plan.Benchmarks
+	if err := s.runLegs(ctx, waiting, rerun, project.KeysOf(s.Shard.Reports)); err != nil {
 		return err
 	}
-	if len(r.modules) == 0 && r.launched && !r.stops() {
-		return r.Build.ConfigurationFailure(r.log.Name())
+	if len(s.gradle.modules) == 0 && s.gradle.ranToItsEnd && !s.stops() {
+		s.staleModel = true // a task that the plan names may be gone
+		return s.Build.ConfigurationFailure(s.folder.log.Name())
 	}
-	r.manifest.SameInputs = sameFiles && r.manifest.Build.Java == r.Plan.Build.Java
-	if err := r.runLegs(ctx, r.doubtful, true); err != nil {
+	defer s.explainFailures()
+	s.confirmModel()
+	if err := s.settle(ctx, coverage); err != nil {
 		return err
 	}
-	if err := r.recoverDevices(ctx); err != nil {
+	s.folder.manifest.SameInputs = inputs.stillAsPlanned(s.Build, s.folder.manifest.Build)
+	return coverage.collect(ctx)
+}
+
+// settle runs again what has no sound result, and then all that an excused failure kept from running.
+func (s *shard) settle(ctx context.Context, coverage *coverageRun) error {
+	doubtful := s.legs.where(func(l *leg) bool { return l.doubtful })
+	if err := s.runLegs(ctx, doubtful, true, project.KeysOf(s.Shard.Reports)); err != nil {
 		return err
 	}
-	r.explainFailures()
-	r.confirmModel()
-	r.captureFailures(ctx)
-	// Before any retry, which overwrites its leg's execution data.
-	if err := r.collectCoverage(ctx, data); err != nil {
+	if err := s.recoverDevices(ctx); err != nil {
 		return err
 	}
-	return r.retry(ctx)
+	for {
+		failing := s.legs.where(func(l *leg) bool { return l.hasFailed() && !l.retried })
+		s.devices.capture(ctx, failing)
+		if err := s.retry(ctx, failing); err != nil {
+			return err
+		}
+		excused := failing.where(func(l *leg) bool { return !l.hasFailed() })
+		if len(excused) == 0 {
+			return nil
+		}
+		prevented := s.legs.where(s.mayStartNow)
+		if len(prevented) > 0 {
+			coverage.forgetReports()
+		}
+		if err := s.runLegs(ctx, prevented, s.Execution.Rerun, nil); err != nil {
+			return err
+		}
+		if err := s.runFinalizers(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// mayStartNow reports whether a leg has not started, and nothing that it needs has failed without excuse.
+func (s *shard) mayStartNow(l *leg) bool {
+	return l.isWaiting() && !s.devices.failedFor(l) && !s.Plan.Graph.Closure(l.Task).HasAny(s.failedTasks())
+}
+
+// runFinalizers runs the tasks that follow a failed leg in the build, once that failure is excused.
+func (s *shard) runFinalizers(ctx context.Context) error {
+	unready := slices.Concat(s.failedTasks(), s.legs.where((*leg).isWaiting).tasks())
+	finalizers := project.Set{}
+	for _, l := range s.legs.where(func(l *leg) bool { return l.record.Outcome == shardfile.Failed }) {
+		for _, task := range s.Plan.UnrunFinalizers(s.Shard, l.Task, s.folder.manifest.HasTask) {
+			if s.legs.named(task) == nil && !l.hasFailed() && !s.Plan.Graph.Closure(task).HasAny(unready) {
+				finalizers[task] = true
+			}
+		}
+	}
+	if len(finalizers) == 0 || s.stops() {
+		return nil
+	}
+	return s.gradle.launch(ctx, gradle.Request{Tasks: finalizers.Sorted()}, (*leg).collect)
+}
+
+// failedTasks lists the tasks that failed in any launch, less the legs whose failures are excused.
+func (s *shard) failedTasks() []string {
+	failedLegs := s.legs.where(func(l *leg) bool { return l.record.Outcome == shardfile.Failed && l.hasFailed() })
+	return slices.Concat(project.KeysOf(s.gradle.failed), failedLegs.tasks())
+}
+
+func (s *shard) hasFailed() bool {
+	return len(s.gradle.failed) > 0 || len(s.folder.problems) > 0 || len(s.legs.where((*leg).hasFailed)) > 0
 }
 
 // stops reports whether a failure has ended the shard. Plugins are built by tasks too, and their failure is the build's.
-func (r *runner) stops() bool {
-	return r.Execution.FailFast() && slices.ContainsFunc(r.manifest.Tasks, func(task shardfile.Task) bool {
-		return task.Outcome == shardfile.Failed && (len(r.modules) > 0 || r.Plan.Graph.Closure(r.Shard.Tasks...)[task.Path])
-	})
+func (s *shard) stops() bool {
+	failed := s.failedTasks()
+	if !s.Execution.FailFast() || len(failed) == 0 {
+		return false
+	}
+	return len(s.gradle.modules) > 0 || s.Plan.Graph.Closure(s.Shard.Tasks...).HasAny(failed)
 }
 
-func (r *runner) runLegs(ctx context.Context, legs []string, again bool) error {
-	for _, request := range r.requests(legs, func(task string) []planfile.Test { return r.planned[task].Tests }) {
-		if r.stops() {
+// runLegs runs legs for their first result, with some reports. With rerun, none may be up to date or cached.
+func (s *shard) runLegs(ctx context.Context, legs legs, rerun bool, reports []string) error {
+	for _, request := range requestsFor(s.Shard, legs, s.Plan.TestFilter, func(l *leg) []planfile.Test { return l.Tests }) {
+		if s.stops() {
 			break
 		}
-		if again {
-			request.Rerun = legs
+		if rerun {
+			request.Rerun = legs.tasks()
 		}
-		if request.FailFast = r.Execution.FailFast(); len(request.Args) == 0 {
-			request.Tasks = append(request.Tasks, project.KeysOf(r.Shard.Reports)...)
+		if !request.ownLaunch {
+			request.Tasks = append(request.Tasks, reports...)
 		}
-		r.applyTestFilter(&request)
-		if err := r.launchUntilDone(ctx, request); err != nil {
+		request.FailFast = s.Execution.FailFast()
+		if err := s.launchUntilDone(ctx, request.Request); err != nil {
 			return err
 		}
 	}
@@ -204,16 +212,50 @@ func (r *runner) runLegs(ctx context.Context, legs []string, again bool) error {
 }
 
 // launchUntilDone starts over with the legs that are left when a stalled one has cost the whole launch.
-func (r *runner) launchUntilDone(ctx context.Context, request gradle.Request) error {
+func (s *shard) launchUntilDone(ctx context.Context, request gradle.Request) error {
 	for {
-		err := r.launch(ctx, request, r.onLeg)
+		err := s.gradle.launch(ctx, request, (*leg).collect)
 		if !errors.Is(err, errLegStalled) {
 			return err
 		}
-		left := slices.DeleteFunc(slices.Clone(request.Tasks), func(task string) bool { return r.legs[task] != nil && r.legs[task].Outcome != shardfile.NotStarted })
-		if !slices.ContainsFunc(left, func(task string) bool { return r.legs[task] != nil }) {
+		ended := s.legs.where(func(l *leg) bool { return !l.isWaiting() })
+		request.Tasks = slices.DeleteFunc(slices.Clone(request.Tasks), func(task string) bool { return ended.named(task) != nil })
+		if !slices.ContainsFunc(request.Tasks, func(task string) bool { return s.legs.named(task) != nil }) {
 			return nil
 		}
-		request.Tasks = left
 	}
+}
+
+// recoverDevices gives a device that died one restart.
+func (s *shard) recoverDevices(ctx context.Context) error {
+	lost := s.devices.takeLost(ctx, s.legs)
+	if len(lost) > 0 && s.devices.failure() == nil {
+		s.folder.warn(result.DeviceRestarted,
+			"The device died during %s, and was restarted. What it had reported was dropped.", strings.Join(lost.tasks(), ", "))
+		s.devices.boot(ctx)
+		if err := s.runLegs(ctx, lost, true, project.KeysOf(s.Shard.Reports)); err != nil {
+			return err
+		}
+		lost = s.devices.takeLost(ctx, s.legs)
+		if len(lost) > 0 {
+			return errors.Join(context.Cause(ctx), result.Errorf(result.DeviceDied,
+				"The device died twice during %s. Use a runner with more memory, or another device.", strings.Join(lost.tasks(), ", ")))
+		}
+	}
+	s.folder.fail(s.devices.failure())
+	return nil
+}
+
+// confirmModel compares the build that ran with the model that the plan was made from.
+func (s *shard) confirmModel() {
+	live := planfile.LiveBuild{Host: s.Build.Host, Modules: s.gradle.modules, MayHaveTests: s.Build.Workspace.MayHaveTests}
+	differences := s.Plan.ModelDifferences(live)
+	if len(differences) == 0 {
+		return
+	}
+	s.staleModel = true
+	s.folder.fail(result.Errorf(result.PlanMismatch,
+		"The build on this runner is not the one that was planned: %s. "+
+			"Give the plan job the same environment, or leave such tasks out with --exclude-task.",
+		annotate.Truncate(strings.Join(differences, "; "), maxMessageBytes)))
 }

@@ -8,22 +8,22 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
 )
 
-// scoreFiles lists a benchmark's results, by their paths in the repository.
-// kotlinx-benchmark names each after its target, in a folder that a module's targets share.
-func (r *runner) scoreFiles(leg planfile.Leg) folderState {
+// listScores lists a benchmark's results. kotlinx-benchmark names each after its target, in a
+// folder that a module's targets share.
+func listScores(w *workspace.Workspace, leg planfile.Leg) folderState {
 	state := folderState{}
 	if leg.Scores == "" {
 		return state
 	}
-	_, task := project.SplitTask(leg.Task)
-	r.Build.Workspace.Walk(leg.Scores, func(file string, entry fs.DirEntry) bool {
+	w.Walk(leg.Scores, func(file string, entry fs.DirEntry) bool {
 		target, isJSON := strings.CutSuffix(entry.Name(), ".json")
-		rest, ofTask := strings.CutPrefix(task, target)
-		if info, err := entry.Info(); err == nil && isJSON && (ofTask && startsUpper(rest) || strings.HasSuffix(target, "benchmarkData")) {
+		rest, ofTask := strings.CutPrefix(leg.Name(), target)
+		isOwn := ofTask && startsUpper(rest) || strings.HasSuffix(target, "benchmarkData")
+		if info, err := entry.Info(); err == nil && isJSON && isOwn {
 			state[file] = info.ModTime().UnixNano()
 		}
 		return true
@@ -32,18 +32,17 @@ func (r *runner) scoreFiles(leg planfile.Leg) folderState {
 }
 
 // copyScores keeps the results that this run wrote.
-func (r *runner) copyScores(leg *shardfile.Leg) error {
-	now := r.scoreFiles(r.planned[leg.Task])
-	leg.Scores = nil
+func (l *leg) copyScores() error {
+	now := listScores(l.folder.workspace, l.Leg)
 	for i, file := range project.KeysOf(now) {
-		if now[file] == r.before[leg.Task][file] {
+		if now[file] == l.before[file] {
 			continue
 		}
-		name := path.Join("scores", store.SafeName(leg.Task[1:]), strconv.Itoa(i)+".json")
-		if err := r.copyFile(r.Build.Workspace.Abs(file), name, true); err != nil {
+		name := path.Join("scores", store.SafeName(l.Task[1:]), strconv.Itoa(i)+".json")
+		if err := l.folder.copyMasked(file, name); err != nil {
 			return err
 		}
-		leg.Scores = append(leg.Scores, name)
+		l.record.Scores = append(l.record.Scores, name)
 	}
 	return nil
 }

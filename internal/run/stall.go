@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -33,15 +34,16 @@ var errLegStalled = errors.New("a leg stalled")
 // errNoDevice stops a launch that builds only for a device which failed to boot.
 var errNoDevice = errors.New("no device booted")
 
-func (r *runner) stallLimit() time.Duration {
-	return cmp.Or(time.Duration(r.Execution.StallSeconds)*time.Second, defaultStall)
+func stallLimit(execution planfile.Execution) time.Duration {
+	return cmp.Or(time.Duration(execution.StallSeconds)*time.Second, defaultStall)
 }
 
 // watch notices a leg in which no test has started or ended for too long, and a build that has gone silent.
 type watch struct {
-	r    *runner
-	stop context.CancelCauseFunc
-	done chan struct{}
+	g     *launcher
+	limit time.Duration
+	stop  context.CancelCauseFunc
+	done  chan struct{}
 
 	mu sync.Mutex
 	// lastOutput is when Gradle last printed, and lastSound when anything last happened.
@@ -62,15 +64,18 @@ type stall struct {
 	dump string
 }
 
-func (r *runner) watch(ctx context.Context, stop context.CancelCauseFunc) *watch {
-	w := &watch{r: r, stop: stop, done: make(chan struct{}), lastOutput: r.Now(), lastSound: r.Now(), running: map[string]*activity{}}
+func startWatch(ctx context.Context, stop context.CancelCauseFunc, g *launcher) *watch {
+	w := &watch{
+		g: g, limit: stallLimit(g.Execution), stop: stop, done: make(chan struct{}),
+		lastOutput: g.Now(), lastSound: g.Now(), running: map[string]*activity{},
+	}
 	go func() {
 		defer close(w.done)
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(min(time.Second, r.stallLimit()/4)):
+			case <-time.After(min(time.Second, w.limit/4)):
 				w.look(ctx)
 			}
 		}
@@ -82,14 +87,14 @@ func (r *runner) watch(ctx context.Context, stop context.CancelCauseFunc) *watch
 func (w *watch) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.lastOutput, w.lastSound = w.r.Now(), w.r.Now()
+	w.lastOutput, w.lastSound = w.g.Now(), w.g.Now()
 	return len(p), nil
 }
 
 func (w *watch) onTask(path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.lastSound = w.r.Now()
+	w.lastSound = w.g.Now()
 	delete(w.running, path)
 }
 
@@ -103,7 +108,7 @@ func (w *watch) onTest(event gradle.TestEvent) {
 	if leg == nil {
 		return
 	}
-	w.lastSound, leg.since = w.r.Now(), w.r.Now()
+	w.lastSound, leg.since = w.g.Now(), w.g.Now()
 	if event.Event == "test_started" {
 		leg.tests = append(leg.tests, test)
 	} else if i := slices.Index(leg.tests, test); i >= 0 {
@@ -112,11 +117,11 @@ func (w *watch) onTest(event gradle.TestEvent) {
 }
 
 func (w *watch) look(ctx context.Context) {
-	if w.r.devices.allFailed() {
+	if w.g.devices.allFailed() {
 		w.stop(errNoDevice)
 		return
 	}
-	limit := w.r.stallLimit()
+	limit := w.limit
 	for _, task := range w.overdue(limit) {
 		if !w.deviceMovedOn(ctx, task) {
 			w.end(ctx, task)
@@ -124,10 +129,10 @@ func (w *watch) look(ctx context.Context) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.running) > 0 || w.r.devices.booting() {
-		w.lastSound = w.r.Now()
+	if len(w.running) > 0 || w.g.devices.booting() {
+		w.lastSound = w.g.Now()
 	}
-	if w.r.Now().Sub(w.lastSound) > buildPatience*limit {
+	if w.g.Now().Sub(w.lastSound) > buildPatience*limit {
 		w.stop(result.Errorf(result.Stalled, "Gradle was silent for %s outside any test, and was stopped. See the end of gradle.log, or raise --stall-timeout.", buildPatience*limit))
 	}
 }
@@ -136,19 +141,19 @@ func (w *watch) overdue(limit time.Duration) []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(project.KeysOf(w.running), func(task string) bool {
-		if w.r.planned[task].Kind == "android_managed" { // its device is not ours to ask, so only Gradle's output tells
-			return w.r.Now().Sub(w.lastOutput) <= buildPatience*limit
+		if w.g.legs.named(task).Kind == "android_managed" { // its device is not ours to ask, so only Gradle's output tells
+			return w.g.Now().Sub(w.lastOutput) <= buildPatience*limit
 		}
-		return w.r.Now().Sub(w.running[task].since) <= limit
+		return w.g.Now().Sub(w.running[task].since) <= limit
 	})
 }
 
 // deviceMovedOn asks an Android device, whose tests send Gradle no events.
 func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
-	if w.r.planned[task].Kind != "android_device" {
+	if w.g.legs.named(task).Kind != "android_device" {
 		return false
 	}
-	class, name, _ := strings.Cut(w.r.devices.of(w.r.planned[task]).RunningTest(ctx), "#")
+	class, name, _ := strings.Cut(w.g.devices.of(w.g.legs.named(task)).RunningTest(ctx), "#")
 	now := []shardfile.Test{{Class: class, Name: name}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -156,7 +161,7 @@ func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
 	if leg == nil || class == "" || slices.Equal(leg.tests, now) {
 		return leg == nil
 	}
-	leg.tests, leg.since = now, w.r.Now()
+	leg.tests, leg.since = now, w.g.Now()
 	return true
 }
 
@@ -171,9 +176,9 @@ func (w *watch) end(ctx context.Context, task string) {
 	if leg == nil {
 		return
 	}
-	workers := w.r.workersOf(task)
+	workers := workersOf(w.g.legs.named(task))
 	for _, worker := range workers {
-		found.dump += w.r.threadDump(ctx, worker)
+		found.dump += threadDump(ctx, worker, w.g.Build.Env)
 	}
 	w.stalls = append(w.stalls, found)
 	if len(workers) == 0 {
@@ -189,20 +194,19 @@ func (w *watch) finish() []stall {
 }
 
 // workersOf goes by the task's own temporary folder. The project's lock makes such a worker ours, although the daemon may be shared.
-func (r *runner) workersOf(task string) []proc.Process {
-	leg := r.planned[task]
-	if !leg.OnJVM() {
+func workersOf(l *leg) []proc.Process {
+	if !l.OnJVM() {
 		return nil
 	}
-	own := regexp.MustCompile(`worker\.tmpdir=` + regexp.QuoteMeta(r.Build.Workspace.Abs(leg.TempDir)) + `[\s/\\"]`)
+	own := regexp.MustCompile(`worker\.tmpdir=` + regexp.QuoteMeta(l.folder.workspace.Abs(l.TempDir)) + `[\s/\\"]`)
 	return proc.Find(func(p proc.Process) bool { return own.MatchString(p.Command()) })
 }
 
-func (r *runner) threadDump(ctx context.Context, worker proc.Process) string {
+func threadDump(ctx context.Context, worker proc.Process, env proc.Env) string {
 	ctx, cancel := context.WithTimeout(ctx, dumpLimit)
 	defer cancel()
 	java, _ := worker.Exe() // without it, jstack is looked for on the PATH
-	dump, err := proc.Command{Args: []string{filepath.Join(filepath.Dir(java), "jstack"), "-l", strconv.Itoa(int(worker.Pid))}, Env: r.Build.Env}.Output(ctx)
+	dump, err := proc.Command{Args: []string{filepath.Join(filepath.Dir(java), "jstack"), "-l", strconv.Itoa(int(worker.Pid))}, Env: env}.Output(ctx)
 	if err != nil {
 		return "No thread dump could be taken: " + err.Error() + "\n"
 	}
@@ -211,23 +215,28 @@ func (r *runner) threadDump(ctx context.Context, worker proc.Process) string {
 
 var testThread = regexp.MustCompile(`(?s)"Test worker".*?\n\r?\n`)
 
-func (r *runner) noteStalls(stalls []stall) {
-	for _, s := range stalls {
-		leg, redact := r.legs[s.task], r.Build.Redactor
-		leg.Outcome, leg.OnlyTestsFailed = shardfile.Failed, false
-		leg.Interrupted = &shardfile.Test{
-			Class: redact.Class(s.test.Class), Name: redact.TestName(s.test.Name),
-			Stalled: true, Trace: redact.String(testThread.FindString(s.dump)),
-		}
-		where := "between tests"
-		if s.test.Class != "" {
-			where = "in " + s.test.Class + "." + leg.Interrupted.Name
-		}
-		problem := result.Errorf(result.Stalled, "%s made no progress for %s, %s, and was ended. Fix the hang, or raise --stall-timeout.", s.task, r.stallLimit(), where)
-		problem.Module, problem.Task = project.Name(project.ModuleOf(s.task)), s.task
-		r.problems = append(r.problems, problem)
-		if s.dump != "" {
-			r.problems = append(r.problems, r.attach("thread_dump", store.SafeName(s.task[1:])+"-threads.txt", []byte(s.dump)))
-		}
+// record fails the leg that stalled.
+func (s stall) record(l *leg, limit time.Duration) {
+	redactor := l.folder.redactor
+	test := &shardfile.Test{
+		Class:   redactor.Class(s.test.Class),
+		Name:    redactor.TestName(s.test.Name),
+		Stalled: true,
+		Trace:   redactor.String(testThread.FindString(s.dump)),
+	}
+	l.record.Outcome = shardfile.Failed
+	l.record.OnlyTestsFailed = false
+	l.record.Interrupted = test
+	where := "between tests"
+	if test.Class != "" {
+		where = "in " + test.Class + "." + test.Name
+	}
+	problem := result.Errorf(result.Stalled,
+		"%s made no progress for %s, %s, and was ended. Fix the hang, or raise --stall-timeout.", s.task, limit, where)
+	problem.Module = project.Name(project.ModuleOf(s.task))
+	problem.Task = s.task
+	l.folder.fail(problem)
+	if s.dump != "" {
+		l.folder.fail(l.folder.attach("thread_dump", store.SafeName(s.task[1:])+"-threads.txt", []byte(s.dump)))
 	}
 }

@@ -32,6 +32,8 @@ type Build struct {
 	Java string
 	// Legs are those that have tests.
 	Legs []project.Leg
+	// Checks are the names of the tasks that Gradle's check runs besides them, such as lint.
+	Checks []string
 }
 
 // Repository is where the action is.
@@ -64,7 +66,7 @@ func ForksWorkflow(name string) (string, error) {
 
 func fill(name string, data any) ([]byte, error) {
 	var text bytes.Buffer
-	err := template.Must(template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote}).ParseFS(templates, "*")).ExecuteTemplate(&text, name+".tmpl", data)
+	err := template.Must(template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote, "join": strings.Join}).ParseFS(templates, "*")).ExecuteTemplate(&text, name+".tmpl", data)
 	return text.Bytes(), err
 }
 

@@ -3,7 +3,9 @@ package shardfile
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
@@ -11,7 +13,7 @@ import (
 )
 
 // Format is the version of the folder's layout.
-const Format = 1
+const Format = 2
 
 // The fixed names within the folder.
 const (
@@ -58,11 +60,13 @@ type Shard struct {
 	// GradleMS is the time of all launches, and StartupMS that before the first one's first task.
 	GradleMS  int64 `json:"gradle_ms"`
 	StartupMS int64 `json:"startup_ms"`
-	// SameInputs is set when the shard saw the files and the JDK that the plan's fingerprints stand for.
+	// Sources is the id of the sources that the shard ran on.
+	Sources string `json:"sources"`
+	// SameInputs is set when the shard saw, from start to end, all that the plan's fingerprints stand for.
 	SameInputs bool     `json:"same_inputs"`
 	Legs       []Leg    `json:"legs"`
 	Reports    []Report `json:"coverage_reports"`
-	// Tasks are the first launch's.
+	// Tasks holds the first outcome of each task, from any launch.
 	Tasks           []Task                  `json:"tasks"`
 	CompileFailures []result.CompileFailure `json:"compile_failures,omitempty"`
 	Errors          []result.Problem        `json:"errors,omitempty"`
@@ -90,8 +94,10 @@ type Leg struct {
 	Reports        []string `json:"reports,omitempty"`
 	// Scores are a benchmark's results.
 	Scores []string `json:"scores,omitempty"`
-	// Retries are the reports of the failed tests' later runs.
-	Retries []string `json:"retries,omitempty"`
+	// Retries are the later launches of its task, in order.
+	Retries []Retry `json:"retry_runs,omitempty"`
+	// RetryFiles is how format 1 listed them.
+	RetryFiles []string `json:"retries,omitempty"`
 	// OnlyTestsFailed is set when the task failed for its failing tests alone, having run them all.
 	OnlyTestsFailed bool `json:"only_tests_failed,omitempty"`
 	// CoverageData maps an execution data file of the build to its copy.
@@ -100,6 +106,23 @@ type Leg struct {
 	Interrupted *Test `json:"interrupted,omitempty"`
 	// NoTestsDeclared is set when the leg reported no test, and its sources declare none.
 	NoTestsDeclared bool `json:"no_tests_declared,omitempty"`
+}
+
+// Retry is a later launch of a leg's task, for some of its tests or for all.
+type Retry struct {
+	Reports []string `json:"reports,omitempty"`
+	// Whole is set when all of the leg's tests were asked for. Otherwise, Classes are those that were asked for whole.
+	Whole   bool     `json:"whole,omitempty"`
+	Classes []string `json:"classes,omitempty"`
+	// Succeeded is set when the task did.
+	Succeeded bool `json:"succeeded,omitempty"`
+	// Broke says why it did not run to its end, and is "" when it did.
+	Broke string `json:"broke,omitempty"`
+}
+
+// EndedEarly reports a run that may have left tests out: it crashed, stalled, or stopped at its first failure.
+func (l Leg) EndedEarly() bool {
+	return l.Interrupted != nil || l.Outcome == Failed && !l.OnlyTestsFailed
 }
 
 // Test names a test. Either part may be unknown.
@@ -124,6 +147,11 @@ func FolderName(id string, attempt int) string {
 	return fmt.Sprintf("shard-%s-attempt-%d", store.SafeName(id), attempt)
 }
 
+// HasTask reports whether some launch got to a task.
+func (s *Shard) HasTask(path string) bool {
+	return slices.ContainsFunc(s.Tasks, func(task Task) bool { return task.Path == path })
+}
+
 // Write writes the manifest into a shard's folder.
 func (s *Shard) Write(dir string) error {
 	s.Format = Format
@@ -133,5 +161,21 @@ func (s *Shard) Write(dir string) error {
 // Read reads the manifest of a shard's folder.
 func Read(dir string) (*Shard, error) {
 	var shard Shard
-	return &shard, store.ReadJSON(filepath.Join(dir, ManifestName), Format, &shard)
+	err := store.ReadJSON(filepath.Join(dir, ManifestName), Format, &shard)
+	for i := range shard.Legs {
+		shard.Legs[i].migrateRetries()
+	}
+	return &shard, err
+}
+
+// migrateRetries reads format 1, as an evidence pack can hold it. Each launch had a folder of its own.
+func (l *Leg) migrateRetries() {
+	for i, file := range l.RetryFiles {
+		if i == 0 || path.Dir(file) != path.Dir(l.RetryFiles[i-1]) {
+			l.Retries = append(l.Retries, Retry{})
+		}
+		last := &l.Retries[len(l.Retries)-1]
+		last.Reports = append(last.Reports, file)
+	}
+	l.RetryFiles = nil
 }

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -23,12 +24,25 @@ func PublicData(t testing.TB) string {
 }
 
 // ProjectRoot is the root of this repository.
-func ProjectRoot() string {
+var ProjectRoot = sync.OnceValue(func() string {
 	out, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		panic(err)
 	}
 	return filepath.Dir(strings.TrimSpace(string(out)))
+})
+
+// CopyFromProject copies a folder of this repository, without what git ignores. It replaces no file.
+func CopyFromProject(to Dir, source, subfolder string) {
+	from := Dir{T: to.T, Root: filepath.Join(ProjectRoot(), source)}
+	listing := from.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for file := range strings.SplitSeq(strings.Trim(listing, "\x00"), "\x00") {
+		_, sourceErr := os.Stat(from.Path(file))
+		_, targetErr := os.Stat(to.Path(filepath.Join(subfolder, file)))
+		if sourceErr == nil && targetErr != nil {
+			to.Write(filepath.Join(subfolder, file), from.Read(file))
+		}
+	}
 }
 
 // Must fails the test on an error.

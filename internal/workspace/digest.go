@@ -5,10 +5,9 @@ import (
 	"encoding/hex"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"runtime"
-	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,7 +52,8 @@ func (w *Workspace) Digest(files []string) Digests {
 }
 
 func digestFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		target, _ := os.Readlink(path)
 		return "no file " + target
 	}
@@ -66,8 +66,15 @@ func digestFile(path string) string {
 	if _, err := io.Copy(digest, file); err != nil {
 		return "unreadable"
 	}
-	return hex.EncodeToString(digest.Sum(nil))
+	content := hex.EncodeToString(digest.Sum(nil))
+	// As in git, this is the one bit of the mode that counts. A test that runs a script fails without it.
+	if info.Mode()&0o100 != 0 {
+		return content + executableMark
+	}
+	return content
 }
 
-// Files lists the files in order.
-func (d Digests) Files() []string { return slices.Sorted(maps.Keys(d)) }
+const executableMark = " executable"
+
+// Content is a file's digest without its mode.
+func (d Digests) Content(file string) string { return strings.TrimSuffix(d[file], executableMark) }

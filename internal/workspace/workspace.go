@@ -133,6 +133,12 @@ func (w *Workspace) Read(file string) string {
 	return string(text)
 }
 
+// Exists reports whether a path is there.
+func (w *Workspace) Exists(path string) bool {
+	_, err := os.Lstat(w.Abs(path))
+	return err == nil
+}
+
 // ReadSource returns the text of a source file that is to be shown, and "" for a link or any other file.
 func (w *Workspace) ReadSource(file string) string {
 	const maxBytes = 4 << 20

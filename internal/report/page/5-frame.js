@@ -35,8 +35,8 @@ function figures() {
   const changed = coverage.patch ? coverage.patch.covered_lines + coverage.patch.missed_lines : 0;
   return el('div', { class: 'figures' },
     ['passed', 'failed', 'skipped', 'flaky', 'quarantined'].map((status) => result.tests[status] > 0 && figure(number(result.tests[status]), status, status)),
-    coverage.total_lines > 0 && figure(`${coverage.line_coverage_percent}%`, `of ${number(coverage.total_lines)} lines${coverage.partial ? ' (partial)' : ''}`),
-    changed > 0 && figure(`${coverage.patch.covered_lines} of ${changed}`, 'changed lines'));
+    coverage.total_lines > 0 && !coverage.partial && figure(`${coverage.line_coverage_percent}%`, `of ${number(coverage.total_lines)} lines`),
+    changed > 0 && !coverage.patch.partial && figure(`${coverage.patch.covered_lines} of ${changed}`, 'changed lines'));
 }
 
 /** @param {object[]} problems @param {string} kind @returns {Element} */

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/ci"
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
 )
@@ -31,6 +32,8 @@ type Call struct {
 	OS, Arch string
 	// Executable is what update would replace.
 	Executable string
+	// Gradle defaults to the real one.
+	Gradle gradle.Launcher
 }
 
 // Output is what a call printed.
@@ -59,6 +62,7 @@ func (c Call) With(env ...string) Call {
 func (c Call) Through(main func(cli.Host) int, args ...string) Output {
 	var stdout, stderr bytes.Buffer
 	host := cli.Host{Args: args, Environ: append(Environ(), c.Env...), Dir: c.Root, Executable: c.Executable, Stdout: &stdout, Stderr: &stderr, Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH}
+	host.Gradle = cmp.Or[gradle.Launcher](c.Gradle, gradle.Process{})
 	if c.OS != "" {
 		host.OS, host.Arch = c.OS, c.Arch
 	}

@@ -1,0 +1,114 @@
+package run
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+)
+
+const journalFormat = 1
+
+// executionData moves the coverage agents' files aside for a time. A report task reads every such
+// file on disk, also one that an earlier run of some other leg left.
+//
+// It keeps a journal, from which the next run puts back what a killed one could not.
+type executionData struct {
+	workspace *workspace.Workspace
+	// name tells its journal and its files from those of another reason to move them.
+	name    string
+	journal journal
+}
+
+type journal struct {
+	Format int `json:"format"`
+	// Existed says of each file whether there was one to move.
+	Existed map[string]bool `json:"existed"`
+}
+
+// The reasons for which files are moved, in the order in which they must be put back.
+const (
+	forRetry   = "retried"
+	forReports = "aside"
+)
+
+func newExecutionData(w *workspace.Workspace, name string) *executionData {
+	return &executionData{workspace: w, name: name, journal: journal{Format: journalFormat, Existed: map[string]bool{}}}
+}
+
+// recoverExecutionData undoes what a run that was killed had moved.
+func recoverExecutionData(w *workspace.Workspace) error {
+	for _, name := range []string{forRetry, forReports} {
+		data := newExecutionData(w, name)
+		if store.ReadJSON(data.journalPath(), journalFormat, &data.journal) != nil {
+			continue
+		}
+		if err := data.restore(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *executionData) journalPath() string {
+	return d.workspace.StatePath("data-" + d.name + ".json")
+}
+
+func (d *executionData) asidePath(file string) string {
+	return d.workspace.Abs(file) + ".kmp-test-" + d.name
+}
+
+// moveAside moves the files that it has not moved yet.
+func (d *executionData) moveAside(files ...string) error {
+	var fresh []string
+	for _, file := range files {
+		if _, moved := d.journal.Existed[file]; !moved && project.Within(file, "") {
+			d.journal.Existed[file] = d.workspace.Exists(file)
+			fresh = append(fresh, file)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	if err := store.WriteJSON(d.journalPath(), d.journal); err != nil {
+		return err
+	}
+	for _, file := range fresh {
+		if err := unlessAbsent(os.Rename(d.workspace.Abs(file), d.asidePath(file))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restore puts the files back, which keeps their tasks up to date.
+func (d *executionData) restore() error {
+	if len(d.journal.Existed) == 0 {
+		return nil
+	}
+	for file, existed := range d.journal.Existed {
+		var err error
+		switch {
+		case !project.Within(file, ""):
+		case existed:
+			err = os.Rename(d.asidePath(file), d.workspace.Abs(file))
+		default:
+			err = os.Remove(d.workspace.Abs(file))
+		}
+		if unlessAbsent(err) != nil {
+			return err
+		}
+	}
+	clear(d.journal.Existed)
+	return unlessAbsent(os.Remove(d.journalPath()))
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
