@@ -105,7 +105,7 @@ func TestDevices(t *testing.T) {
 		Contains(t, plan("--flavor", "free").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "freeArmStaging, freeX86Staging")
 		Contains(t, plan("--flavor", "gratis").Want(2, result.ConfigError, result.FlavorUnused).Errors[0].Message, "arm, free, paid, x86")
 		Contains(t, plan("--variant", "beta").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "paidArmRelease")
-		for file, legs := range map[string]int{"app/src/main/res/values/strings.xml": 1, "app/src/androidTest/assets/a.txt": 0} {
+		for file, legs := range map[string]int{"app/src/main/res/values/strings.xml": 1, "shared/src/iosTest/a.txt": 0} {
 			b.Write(file, "")
 			atADesk := b.With("CI=").JSON("plan", "--test-type", "androidUnit", "--scope", "changed")
 			Equal(t, "legs for "+file, len(atADesk.OK().Planned()), legs)

@@ -29,7 +29,7 @@ func TestRetriesAndQuarantine(t *testing.T) {
 	for run := range 2 {
 		e := b.JSON("parallel", "--retries", "1").OK()
 		Equal(t, "result", []any{counts(e), e.Flaky[0].Test, e.Coverage.Lines(), e.Flaky[0].Rate != nil}, []any{counts(clean), "demo.SumsTest.addsZero", clean.Coverage.Lines(), run == 1})
-		Equal(t, "tests in the retry", strings.Count(b.Read(b.glob("**/last-run/*/junit/*-retry-1/*.xml")[0]), "<testcase"), 1)
+		Equal(t, "the failed test and the skipped one beside it", strings.Count(b.Read(b.glob("**/last-run/*/junit/*-retry-1/*.xml")[0]), "<testcase"), 2)
 	}
 
 	b.Edit(sumsTest, "assertEquals(3,", "assertEquals(4,")

@@ -51,7 +51,8 @@ unused = "org.example:unused:1.0"
 		"a rename":          {func() { b.Git("mv", "tools/src/main/java/demo/tools", "app/src/main/java/demo/") }, []string{":app:test", ":tools:test"}},
 		"a module's script": {func() { b.Append("app/build.gradle", "\n") }, []string{":app:test"}},
 		"the root script":   {func() { b.Append("build.gradle", "\n") }, everyLeg()},
-		"an unknown file":   {func() { b.Write("lib/data/a.csv", "") }, everyLeg()},
+		"a module's data":   {func() { b.Write("lib/data/a.csv", "") }, []string{":app:test", ":lib:test"}},
+		"an unknown file":   {func() { b.Write("data/a.csv", "") }, everyLeg()},
 		"a library":         {bump("1.1.2", "1.1.1"), []string{":tools:test"}},
 		"a test library":    {bump("1.0.0", "0.3.0"), []string{":lib:test"}},
 		"a BOM":             {bump("5.14.5", "5.14.4"), []string{":app:test", ":lib:test"}},
@@ -67,7 +68,7 @@ unused = "org.example:unused:1.0"
 
 	b.Git("checkout", "-q", "-B", "topic", start)
 	b.Append("README.md", "\n")
-	b.Call = b.With("KMP_TEST_SCOPE=changed", "KMP_TEST_BASE="+start, "KMP_TEST_MIN_LINE_COVERAGE=50")
+	b.Call = b.With("KMP_TEST_SCOPE=changed", "KMP_TEST_BASE="+start)
 	Equal(t, "for the README", b.shard().merge().OK().SkippedFor(result.NotAffected), everyLeg())
 	Equal(t, "when nothing is ignored", b.JSON("plan", "--ignore-changes", "nothing").OK().Planned(), everyLeg())
 	b.JSON("plan", "--base", "nowhere").Want(3, result.EnvironmentError, result.GitError)
@@ -225,7 +226,7 @@ func TestReuse(t *testing.T) {
 	Equal(t, "for a changing dependency", wouldRun(), []string{":tools:test"})
 
 	for _, event := range []string{"merge_group", "push"} {
-		inCI := b.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/main")
+		inCI := b.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/main", "GITHUB_SHA="+b.Git("rev-parse", "HEAD"))
 		Equal(t, "on "+event, inCI.JSON("plan", "--dry-run").OK().Planned(), everyLeg())
 	}
 }

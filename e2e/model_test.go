@@ -23,9 +23,9 @@ func TestAwkwardLayouts(t *testing.T) {
 				Equal(t, "tasks that the plan executed", b.glob("mobile/{app,vendor/text}/build/classes"), nil)
 
 				for change, want := range map[string][]string{
-					"vendor/text/src/main/java/demo/Text.java":          {":app:test", ":text:test"},
-					"libraries/the model/src/main/java/demo/Model.java": {":app:test", ":model:test"},
-					"app/checks/SmokeTest.java":                         {":app:smoke"},
+					"vendor/text/src/main/java/demo/Text.java":          {":app:smoke", ":app:test", ":model:test", ":text:test"},
+					"libraries/the model/src/main/java/demo/Model.java": {":app:smoke", ":app:test", ":model:test"},
+					"app/checks/SmokeTest.java":                         {":app:smoke", ":app:test"},
 				} {
 					b.Append("mobile/"+change, "\n")
 					Equal(t, "legs for "+change, b.JSON("plan", "--scope", "changed").OK().Planned(), want)

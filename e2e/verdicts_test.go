@@ -98,8 +98,11 @@ func TestACompileErrorWithGreenReportsOnDisk(t *testing.T) {
 
 func TestABrokenBuildScript(t *testing.T) {
 	b := basic(t)
+	b.Append("app/build.gradle", "\nif (System.getenv('BROKEN')) noSuchMethod()\n")
 	s := b.shard("--shards", "1")
-	b.Append("app/build.gradle", "\nnoSuchMethod()\n")
+	whole := b
+	b.Call = b.With("BROKEN=yes")
+	s.Call = b.Call
 	for _, e := range []clitest.Envelope{b.JSON("parallel"), s.run("linux-1"), b.JSON("plan", "--out", s.folder.Root)} {
 		e.Want(3, result.EnvironmentError, result.ProjectModelFailed)
 		Equal(t, "place", place(e.Errors[0].CompileFailures[0].Diagnostics[0].Place), b.at("app/build.gradle", "noSuchMethod"))
@@ -108,6 +111,7 @@ func TestABrokenBuildScript(t *testing.T) {
 	s.merge().Want(3, result.EnvironmentError, result.ProjectModelFailed)
 
 	// This breaks only when the task is looked at, after the modules before it were described.
+	b = whole
 	b.Git("checkout", ".")
 	b.Append("lib/build.gradle", "\ntasks.register('slow', Test) { it.forkEvery = -1 }\n")
 	b.JSON("plan").Want(3, result.EnvironmentError, result.ProjectModelFailed)

@@ -23,6 +23,8 @@ import (
 const (
 	describeTask = ":kmpTestDescribe"
 	scriptName   = "kmp-test.init.gradle"
+	// noCoverageDataName is the empty file that the init script gives to the report of a module without tests.
+	noCoverageDataName = "empty.exec"
 )
 
 // RecordsVar names the file to which the init script appends its records.
@@ -154,6 +156,9 @@ func (b Build) launch(ctx context.Context, args []string, log io.Writer, onRecor
 		if err := store.Write(script, initScript()); err != nil {
 			return 0, err
 		}
+	}
+	if err := os.WriteFile(b.Workspace.StatePath(noCoverageDataName), nil, 0o644); err != nil {
+		return 0, err
 	}
 	records, err := follow(recordsPath, onRecord)
 	if err != nil {

@@ -23,7 +23,7 @@ var (
 	// passing matches what CI systems and shells set anew for each job or command.
 	passing = regexp.MustCompile(`^(GITHUB|RUNNER|ACTIONS|INPUT|KMP_TEST|CI|BUILD|BUILDKITE|CIRCLE|BITRISE|` +
 		`STATS|SSH|XDG_SESSION|MEMORY_PRESSURE|TERM)_|` +
-		`^(_|PWD|OLDPWD|SHLVL|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|ImageVersion)$`)
+		`^(_|PWD|OLDPWD|SHLVL|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|ImageVersion|SHA_REF)$`)
 	// runCounter matches what only numbers a run. It may go into a version, but adds or removes no task.
 	runCounter   = regexp.MustCompile(`(^|_)(RUN_(ID|NUMBER|ATTEMPT)|BUILD_(ID|NUM|NUMBER)|SHA)$`)
 	absolutePath = regexp.MustCompile(`^(/|[A-Za-z]:[\\/])`)
@@ -165,9 +165,7 @@ func (b Build) userSettings(build project.Build) string {
 
 // initScripts lists the places of every init script but ours. Not all of them exist.
 func (b Build) initScripts(build project.Build) []string {
-	scripts := slices.DeleteFunc(slices.Clone(build.InitScripts), func(file string) bool {
-		return filepath.Base(file) == scriptName
-	})
+	scripts := slices.Clone(build.InitScripts)
 	for _, home := range b.homes(build) {
 		scripts = append(scripts, filepath.Join(home, "init.gradle"), filepath.Join(home, "init.gradle.kts"))
 		entries, _ := os.ReadDir(filepath.Join(home, "init.d")) // most homes have none

@@ -233,6 +233,11 @@ func (s *Standing) Cases() []junit.Case {
 			suspects[s.circleOf(t)] = true
 		}
 	}
+	for _, t := range s.tests {
+		if t.Status == junit.Failed && !mayQuarantine(t.Case, s.task, s.quarantined) {
+			delete(suspects, s.circleOf(t)) // this failure stands, and accounts for the skips
+		}
+	}
 	cases := make([]junit.Case, len(s.tests))
 	for i, t := range s.tests {
 		cases[i] = t.Case

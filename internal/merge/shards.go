@@ -83,6 +83,9 @@ func (m *merger) readShards() map[string][]*shardFolder {
 	}
 	for _, folder := range foreign {
 		if folder.Attempt < firstAttempt { // left by an attempt whose plan was made again
+			if folder.Sources == m.Plan.Sources.ID() && len(attempts[folder.ID]) > 0 {
+				attempts[folder.ID] = append(attempts[folder.ID], folder)
+			}
 			continue
 		}
 		problem := result.Errorf(result.PlanMismatch, "The shard in %s ran plan %s, and this is plan %s. Run all jobs again, or remove that folder.",

@@ -39,7 +39,7 @@ type Build struct {
 	Parallel string `json:"parallel"`
 	// Homes are Gradle's user home and its installation, both of which can hold init scripts.
 	Homes []string `json:"homes,omitempty"`
-	// InitScripts are those that the command line names.
+	// InitScripts are those that the command line names, other than ours.
 	InitScripts []string `json:"init_scripts,omitempty"`
 }
 
