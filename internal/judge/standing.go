@@ -96,6 +96,9 @@ func groupByID(tests []test) map[junit.TestID][]test {
 // apply takes in the results of a retry.
 func (s *Standing) apply(retry shardfile.Retry, again []test) {
 	before, after := groupByID(s.tests), groupByID(again)
+	if retry.OfFailedSetUps {
+		retry.Classes = failedSetUps(s.tests)
+	}
 	ranWhole := wholeClasses(retry, again)
 	var next, gone []test
 	for _, t := range s.tests {
@@ -121,6 +124,17 @@ func (s *Standing) apply(retry shardfile.Retry, again []test) {
 	for _, t := range gone {
 		s.markFlaky(t)
 	}
+}
+
+// failedSetUps lists the classes that have failed as a whole.
+func failedSetUps(tests []test) []string {
+	var classes []string
+	for _, t := range tests {
+		if junit.IsSetUp(t.id.Name) {
+			classes = append(classes, t.id.Class)
+		}
+	}
+	return classes
 }
 
 // wholeClasses returns a test of whether a retry is proof of all that a class has.

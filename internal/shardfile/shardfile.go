@@ -114,6 +114,8 @@ type Retry struct {
 	// Whole is set when all of the leg's tests were asked for. Otherwise, Classes are those that were asked for whole.
 	Whole   bool     `json:"whole,omitempty"`
 	Classes []string `json:"classes,omitempty"`
+	// OfFailedSetUps stands in for Classes in format 1, which asked for each class whose set-up had failed.
+	OfFailedSetUps bool `json:"-"`
 	// Succeeded is set when the task did.
 	Succeeded bool `json:"succeeded,omitempty"`
 	// Broke says why it did not run to its end, and is "" when it did.
@@ -172,7 +174,7 @@ func Read(dir string) (*Shard, error) {
 func (l *Leg) migrateRetries() {
 	for i, file := range l.RetryFiles {
 		if i == 0 || path.Dir(file) != path.Dir(l.RetryFiles[i-1]) {
-			l.Retries = append(l.Retries, Retry{})
+			l.Retries = append(l.Retries, Retry{OfFailedSetUps: true})
 		}
 		last := &l.Retries[len(l.Retries)-1]
 		last.Reports = append(last.Reports, file)

@@ -1,0 +1,3 @@
+class Cart {
+    int size() { return 0; }
+}
