@@ -37,5 +37,5 @@ func (q Quarantine) Reason(test string) string {
 
 // Holds reports whether a test is in quarantine.
 func (q Quarantine) Holds(test junit.TestID) bool {
-	return len(q.entries) > 0 && q.Reason(junit.FullName(test.Class, test.Name)) != ""
+	return q.Reason(junit.FullName(test.Class, test.Name)) != ""
 }
