@@ -15,8 +15,10 @@ func IsScript(file string) bool {
 }
 
 var (
-	// noCode matches imports and whole lines of comment.
-	noCode = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*(import\s|//|\*\s).*$`)
+	// noCode matches imports and whole lines of comment. Code can follow a semicolon, or the end of a comment.
+	noCode = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*(import\s[^;\n]*|//.*|\* ([^*\n]|\*+[^*/\n])*$)`)
+	// assigns matches what looks like a look-up, and sets the property.
+	assigns = regexp.MustCompile(`\b(rootProject|parent|project\([^()]*\))\s*[?!]*\.[\w.]+(\s*\+?=[^=~]|\.set\()`)
 	// lookUp matches what only reads another project's place, name or properties.
 	lookUp = regexp.MustCompile(`\b(rootProject|parent|project\([^()]*\))\s*[?!]*\.\s*` +
 		`(files?|fileTree|projectDir|rootDir|buildDir|layout|name|path|group|version|libs|` +
@@ -25,14 +27,15 @@ var (
 	// reach matches any other way to get hold of another project. A project that is only a dependency is none.
 	reach = regexp.MustCompile(`\b(allprojects|rootProject|findProject|evaluationDependsOn\w*|getRootProject|getParent)\b|` +
 		`(^|[^\w.'"/-]|project\.)(gradle|parent)\s*[?!]*\.\s*[a-z]|` +
-		`\bproject\([^()]*\)\s*[?!]*[{.]|\bproject\([^()]*,\s*\{|(=|\bconfigure\s*\(\s*(\[|listOf\()?)\s*\[?\s*project\(`)
+		`\bproject\(([^()]|\([^()]*\))*\)\s*[?!]*[{.]|\bproject\([^()]*,\s*\{|` +
+		`(=|\b(configure|with|listOf|setOf)\s*\()\s*\[?\s*project\(`)
 	applyFrom = regexp.MustCompile(`\bapply\s*[({]?\s*from\b.*`)
 )
 
 // ReachesOtherProjects reports whether a module's script may configure another module, or read its configuration.
 func ReachesOtherProjects(script string) bool {
 	code := noCode.ReplaceAllString(script, "")
-	return reach.MatchString(lookUp.ReplaceAllString(code, ""))
+	return assigns.MatchString(code) || reach.MatchString(lookUp.ReplaceAllString(code, ""))
 }
 
 // AppliedScripts lists the lines that apply another script, which can configure any module.
@@ -46,7 +49,8 @@ func AppliedScripts(script string) []string {
 
 var (
 	upperCaseWord = regexp.MustCompile(`\b[A-Z][A-Z0-9_]+\b`)
-	namedVariable = regexp.MustCompile(`(?:[eE]nv\w*(?:\(\))?)\s*(?:\.get)?[(\[.]\s*["']?([A-Za-z_]\w*)`)
+	namedVariable = regexp.MustCompile(`(?:[eE]nv\w*(?:\(\))?)\s*(?:\.get\w*|\.containsKey)?` +
+		`[(\[.]\s*["']?([A-Za-z_]\w*)`)
 )
 
 // Variables lists the words of some scripts that may name an environment variable. A name can be
