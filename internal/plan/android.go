@@ -102,6 +102,7 @@ func (p *planner) chooseAmong(module string, legs []project.Leg) error {
 	if p.Variant != "all" {
 		narrow(func(leg project.Leg) bool { return isVariant(leg, p.Variant) })
 		narrow(func(leg project.Leg) bool { return leg.Enabled })
+		narrow(func(leg project.Leg) bool { return p.mayHaveTests(*p.Model.Module(module), leg) })
 		narrow(func(leg project.Leg) bool { return leg.TestedByDefault })
 		candidates := project.Set{}
 		for _, leg := range legs {
