@@ -15,7 +15,6 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/shardfile"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
 )
 
 // coverageRun has a shard's coverage reports count this run's data, and nothing else that is on disk.
@@ -67,17 +66,15 @@ func (c *coverageRun) replaceData(chosen func(*leg) bool) error {
 	if err := c.data.moveAside(files...); err != nil {
 		return err
 	}
+	contents := map[string][]byte{}
 	for _, file := range files {
 		content := c.plan.CarriedData[file]
 		// With no data at all JaCoCo skips its report, and an untested module would vanish from the total.
-		if content == nil && !strings.HasSuffix(file, ".exec") {
-			continue
-		}
-		if err := store.Write(c.folder.workspace.Abs(file), content); err != nil {
-			return err
+		if content != nil || strings.HasSuffix(file, ".exec") {
+			contents[file] = content
 		}
 	}
-	return nil
+	return c.data.plant(contents)
 }
 
 func (c *coverageRun) forgetReports() { c.outdated = true }

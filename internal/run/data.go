@@ -1,7 +1,9 @@
 package run
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -27,6 +29,8 @@ type journal struct {
 	Format int `json:"format"`
 	// Existed says of each file whether there was one to move.
 	Existed map[string]bool `json:"existed"`
+	// Planted holds a digest of what was put in a file's place.
+	Planted map[string]string `json:"planted"`
 }
 
 // The reasons for which files are moved, in the order in which they must be put back.
@@ -36,7 +40,8 @@ const (
 )
 
 func newExecutionData(w *workspace.Workspace, name string) *executionData {
-	return &executionData{workspace: w, name: name, journal: journal{Format: journalFormat, Existed: map[string]bool{}}}
+	empty := journal{Format: journalFormat, Existed: map[string]bool{}, Planted: map[string]string{}}
+	return &executionData{workspace: w, name: name, journal: empty}
 }
 
 // recoverExecutionData undoes what a run that was killed had moved.
@@ -46,12 +51,35 @@ func recoverExecutionData(w *workspace.Workspace) error {
 		if store.ReadJSON(data.journalPath(), journalFormat, &data.journal) != nil {
 			continue
 		}
+		// A retry's own data cannot be told from a later build's.
+		if name == forReports {
+			if err := data.keepNewer(); err != nil {
+				return err
+			}
+		}
 		if err := data.restore(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// keepNewer leaves restore nothing to do for a file that a build has written since the kill.
+func (d *executionData) keepNewer() error {
+	for file := range d.journal.Existed {
+		content, err := os.ReadFile(d.workspace.Abs(file))
+		if err != nil || !project.Within(file, "") || digestOf(content) == d.journal.Planted[file] {
+			continue
+		}
+		if err := unlessAbsent(os.Remove(d.asidePath(file))); err != nil {
+			return err
+		}
+		d.journal.Existed[file] = true
+	}
+	return nil
+}
+
+func digestOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 func (d *executionData) journalPath() string {
 	return d.workspace.StatePath("data-" + d.name + ".json")
@@ -66,7 +94,7 @@ func (d *executionData) moveAside(files ...string) error {
 	var fresh []string
 	for _, file := range files {
 		if _, moved := d.journal.Existed[file]; !moved && project.Within(file, "") {
-			d.journal.Existed[file] = d.workspace.Exists(file)
+			d.journal.Existed[file] = d.workspace.Exists(file) || d.workspace.Exists(d.asidePath(file))
 			fresh = append(fresh, file)
 		}
 	}
@@ -77,7 +105,32 @@ func (d *executionData) moveAside(files ...string) error {
 		return err
 	}
 	for _, file := range fresh {
-		if err := unlessAbsent(os.Rename(d.workspace.Abs(file), d.asidePath(file))); err != nil {
+		var err error
+		if d.workspace.Exists(d.asidePath(file)) { // the original, from a killed run whose journal is gone
+			err = os.Remove(d.workspace.Abs(file))
+		} else {
+			err = os.Rename(d.workspace.Abs(file), d.asidePath(file))
+		}
+		if unlessAbsent(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// plant writes files in place of some that have been moved aside.
+func (d *executionData) plant(contents map[string][]byte) error {
+	if len(contents) == 0 {
+		return nil
+	}
+	for file, content := range contents {
+		d.journal.Planted[file] = digestOf(content)
+	}
+	if err := store.WriteJSON(d.journalPath(), d.journal); err != nil {
+		return err
+	}
+	for file, content := range contents {
+		if err := store.Write(d.workspace.Abs(file), content); err != nil {
 			return err
 		}
 	}

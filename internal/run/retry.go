@@ -267,7 +267,8 @@ func (l *leg) collectRetry(task shardfile.Task, record shardfile.Retry) error {
 	}
 	record.Reports = copied.names
 	record.Succeeded = task.Outcome.Succeeded() && l.interrupted == nil
-	if l.interrupted != nil || task.Outcome == shardfile.Failed && !l.onlyTestsFailed(task) {
+	reportsExplainIt := l.onlyTestsFailed(task) && junit.Count(copied.cases).Failed > 0
+	if l.interrupted != nil || task.Outcome == shardfile.Failed && !reportsExplainIt {
 		record.Broke = cmp.Or(task.Failure, "The test process ended before its tests had finished.")
 	}
 	l.record.Retries = append(l.record.Retries, record)
