@@ -32,6 +32,7 @@ require (
 	golang.org/x/sys v0.48.0
 	golang.org/x/term v0.43.0
 	golang.org/x/text v0.37.0
+	gotest.tools/v3 v3.5.2
 )
 
 require (

@@ -293,7 +293,7 @@ func TestDevices(t *testing.T) {
 		Contains(t, e.Errors[0].Message, "1 image differs")
 		Equal(t, "attached, and warnings", []any{b.Read(".kmp-test-runner/last-run/" + e.Attachments[0].File), len(e.Warnings)}, []any{"pixels", 0})
 
-		b.Call = b.With("KMP_TEST_EXTRA_TASK=verifyThroughTests", "KMP_TEST_EXCLUDE_TASK=*StagingUnitTest")
+		b.Call = b.With("KMP_TEST_EXTRA_TASK=verifyThroughTests", "KMP_TEST_VARIANT=staging", "KMP_TEST_EXCLUDE_TASK=*StagingUnitTest")
 		Equal(t, "legs", b.JSON("parallel").OK().Tasks.Passed, 1)
 		b.Edit("app/src/test/java/demo/UnitTest.java", "// works", "org.junit.Assert.fail();")
 		Equal(t, "failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].Tasks, []string{"verifyThroughTests"})
@@ -334,9 +334,11 @@ func TestEightRunsNeverShareADevice(t *testing.T) {
 
 	var runs []*exec.Cmd
 	checkouts := build{clitest.Call{Dir: NewDir(t, nil)}}
+	checkouts.Write("gradle", `echo "$ANDROID_SERIAL" >serial; until [ -e ../finish ]; do sleep 0.1; done`)
 	for i := range 8 {
-		checkouts.Write(fmt.Sprint(i, "/gradlew"), `echo "$ANDROID_SERIAL" >serial; until [ -e ../finish ]; do sleep 0.1; done`)
-		run := exec.Command(binary(t, "kmp-test"), "run", "--plan", plans.Path("plan.json"), "--shard", "android-34-1")
+		b.Git("clone", "-q", ".", checkouts.Path(fmt.Sprint(i)))
+		run := exec.Command(binary(t, "kmp-test"), "run", "--plan", plans.Path("plan.json"), "--shard", "android-34-1",
+			"--gradle-command", "sh ../gradle")
 		run.Dir, run.Env = checkouts.Path(fmt.Sprint(i)), append(clitest.Environ(), l.env...)
 		Must(t, run.Start())
 		runs = append(runs, run)
@@ -407,6 +409,6 @@ func TestActShopAndDeviceShards(t *testing.T) {
 	Contains(t, annotation.Title, "@api-30", "@api-34")
 	const screenshot = "shard-android-34-1-attempt-1/attachments/android-screen.png"
 	Contains(t, c.github.Comments[0].Body, screenshot, "#artifacts", "jsNodeTest", "iosSimulatorArm64Test")
-	Contains(t, c.home.Read("store/artifacts/1/kmp-test.default.shard.android-34-1.1/"+screenshot), "PNG")
+	Equal(t, "uploaded screenshots", len(c.stored("artifacts/1/kmp-test.default.shard.android-34-1.1.*/"+screenshot)), 1)
 	Equal(t, "processes left", len(l.processes()), 0)
 }

@@ -41,6 +41,8 @@ var commands = map[string]func(ts *testscript.TestScript, fails bool, args []str
 	"during-launch": duringLaunch,
 	"slow-history":  slowHistory,
 	"shards":        runShards,
+	"pull-request":  pullRequest,
+	"golden":        compareView,
 }
 
 func repository(ts *testscript.TestScript) testkit.Dir {
@@ -147,6 +149,7 @@ func call(ts *testscript.TestScript, args []string) clitest.Output {
 	})
 	ts.Check(j.tape.Mismatch())
 	out := clitest.Output{ExitCode: exitCode, Stdout: stdout.String(), Stderr: stderr.String()}
+	j.printed = out.Stdout
 	if strings.HasPrefix(out.Stdout, "{") {
 		clitest.Parse(j.t, out)
 		j.envelope = out.Stdout

@@ -17,6 +17,10 @@
 //	during-launch FROM TO copies a file while Gradle is next running tasks
 //	slow-history TASK...  writes to $OUT/history that each task takes ten minutes; TASK=A,B names its classes
 //	shards                runs each shard of the last plan, which is in $OUT, on a clean checkout
+//	pull-request          makes the following commands steps of a workflow, on a stand-in for GitHub
+//	golden VIEW NAME      compares terminal, envelope, comment, annotations or summary with a file in testdata/golden
+//
+// go test ./journeys -update writes the golden files anew.
 //
 // $OUT is a folder outside the repository.
 package journeys

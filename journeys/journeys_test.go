@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
 	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegradle"
 )
 
@@ -16,8 +17,10 @@ type journey struct {
 	t    *testing.T
 	root string
 	tape *fakegradle.Tape
-	// envelope is what the last command printed.
-	envelope string
+	// printed is what the last command printed, and envelope is the last of those that was JSON.
+	printed, envelope string
+	// github is nil outside a workflow.
+	github *fakegithub.Server
 }
 
 type journeyKey struct{}

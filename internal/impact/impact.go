@@ -116,9 +116,7 @@ func (m *Map) addModule(module *project.Module) {
 	m.addInputs(ties.Files[""], m.graph.tools(module.Path))
 	m.addInputs(ties.PublishedFiles, m.graph.published(module.Path))
 	for _, path := range ties.Paths {
-		if path != "" { // the whole repository is only where a script starts to look
-			m.named[path] = append(m.named[path], m.graph.script(module.Path))
-		}
+		m.named[path] = append(m.named[path], m.graph.script(module.Path))
 	}
 	script := m.checkout.Read(module.BuildFile)
 	if module.Path != ":" && buildscript.ReachesOtherProjects(script) {

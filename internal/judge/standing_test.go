@@ -157,9 +157,15 @@ func TestSkipsThatShareAName(t *testing.T) {
 }
 
 func TestARefusedExcuseSaysWhy(t *testing.T) {
-	got := judged(jvm, failed("A.known=fail A.b=skip A.c=fail")).Cases
+	got := judged(jvm, failed("A.known=fail A.b=skip B.c=fail")).Cases
 	Contains(t, got[0].Failure.Message, "A.known went wrong", "skipped after it never ran")
-	Equal(t, "a failure that had no excuse", got[2].Failure.Message, "A.c went wrong")
+	Equal(t, "a failure that had no excuse", got[2].Failure.Message, "B.c went wrong")
+}
+
+func TestAFailureThatStandsAccountsForTheSkipsBesideIt(t *testing.T) {
+	wantTests(t, []scenario{
+		{"in its class", jvm, failed("A.known=fail A.b=skip A.c=fail"), "A.known=quarantined A.b=skip A.c=fail"},
+	})
 }
 
 func TestAnEarlierAttemptsFailureMakesAPassFlaky(t *testing.T) {
