@@ -1,4 +1,4 @@
-.PHONY: test quick lint fetch kotlin-lane java-lane e2e record ship fuzz bench generate
+.PHONY: test quick lint fetch kotlin-lane java-lane e2e differential record ship fuzz bench generate
 
 E2E = go test -tags e2e -count=1 -timeout 30m
 JOURNEYS = go test -count=1 -timeout 30m -parallel 1 ./journeys
@@ -23,6 +23,7 @@ kotlin-lane:
 java-lane:
 	$(E2E) -skip '$(KOTLIN_LANE)' ./e2e
 	KMP_TEST_GRADLE=live $(JOURNEYS)
+	$(E2E) -run TestFewSeeds ./e2e/differential
 
 # The everyday tier: needs only Go and git.
 quick:
@@ -34,6 +35,11 @@ lint:
 # Only the tests on real Gradle and act. To run some: make e2e RUN=TestShop
 e2e:
 	scripts/offline.sh $(E2E) -v -run '$(RUN)' ./e2e
+
+# Compares kmp-test with plain Gradle on generated builds. To replay one edit: make differential SEED=7 EDIT=3
+differential:
+	scripts/offline.sh $(E2E) -timeout 0 -v -run TestManyEdits ./e2e/differential \
+		-edits $(or $(EDITS),20) -seed $(or $(SEED),1) -edit $(or $(EDIT),0)
 
 # Runs journeys on the real Gradle, and saves what it did for the quick tier. For some: make record RUN=retry
 record:
