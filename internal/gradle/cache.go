@@ -99,5 +99,19 @@ func (b Build) modelKey(model *project.Model) string {
 	}
 	inputs := slices.DeleteFunc(files.Sorted(), func(file string) bool { return !files[file] })
 	launch := store.Hash(initScript(), b.Command, b.Extent, b.MachineArgs, b.Args)
-	return store.Hash(launch, b.machine(model.Build), b.namedEnvironment(model), b.Workspace.Digest(inputs), folders)
+	return store.Hash(launch, b.machine(model.Build), b.namedEnvironment(model), b.Workspace.Digest(inputs), folders,
+		b.listedFiles(model))
+}
+
+// listedFiles names the files that could come to be, or cease to be, a task's inputs with no change to a script.
+func (b Build) listedFiles(model *project.Model) []string {
+	listings := model.Listings()
+	var names []string
+	for _, file := range b.Workspace.Sources().Under("") {
+		listed := slices.ContainsFunc(project.ListingsWith(file), func(l project.Listing) bool { return listings[l] })
+		if listed && b.Workspace.Exists(file) {
+			names = append(names, file)
+		}
+	}
+	return names
 }

@@ -27,6 +27,12 @@ func (m *Map) NewAffected() *Affected {
 // AddFile adds a changed, new or deleted file.
 func (a *Affected) AddFile(file string) {
 	nodes := a.m.place(file)
+	// The model was made without a deleted file, so no task is seen to read it.
+	if !a.m.checkout.Exists(file) {
+		for _, listing := range project.ListingsWith(file) {
+			nodes = append(nodes, a.m.listers[listing]...)
+		}
+	}
 	if slices.Contains(nodes, a.m.graph.script(":")) {
 		a.addEverything(file + " changed, which can affect any leg")
 	}

@@ -49,6 +49,8 @@ type Map struct {
 	readers map[string][]node
 	// trees are the inputs that take only some of a folder's files.
 	trees []tree
+	// listers holds the nodes whose inputs may have come from a listing of files.
+	listers map[project.Listing][]node
 	// named holds, by path, the scripts that name it.
 	named      map[string][]node
 	sourceDirs project.Set
@@ -68,7 +70,7 @@ type tree struct {
 func New(model *project.Model, ignore []string, checkout Checkout) *Map {
 	m := &Map{
 		model: model, ignore: ignore, checkout: checkout, graph: newGraph(model),
-		readers: map[string][]node{}, named: map[string][]node{},
+		readers: map[string][]node{}, named: map[string][]node{}, listers: map[project.Listing][]node{},
 		sourceDirs: project.Set{}, logicDirs: model.BuildLogicDirs(), owners: project.Set{},
 		byDir: map[string]*project.Module{}, byScript: map[string]*project.Module{},
 	}
@@ -94,6 +96,9 @@ func (m *Map) addInputs(inputs []project.Input, reader node) {
 			m.readers[input.Path] = append(m.readers[input.Path], reader)
 		} else {
 			m.trees = append(m.trees, tree{input, reader})
+		}
+		for _, listing := range input.Listings() {
+			m.listers[listing] = append(m.listers[listing], reader)
 		}
 	}
 }

@@ -220,3 +220,26 @@ func FuzzCatalogs(f *testing.F) {
 		}
 	})
 }
+
+type checkoutWithout struct {
+	checkout
+	deleted string
+}
+
+func (c checkoutWithout) Exists(path string) bool { return path != c.deleted }
+
+func TestADeletedFileReachesTheTasksThatMayHaveListedIt(t *testing.T) {
+	model := smallBuild()
+	model.Graph[":b:test"] = project.Task{Reads: []project.Input{{Path: "a/terms/one.md"}}}
+	for file, want := range map[string]string{
+		"a/terms/two.md": "b", "a/terms/old/two.md": "b", "a/terms/two.txt": "ab",
+		"a/terms/old/two.txt": "a", "a/README.md": "",
+	} {
+		a := New(model, DefaultIgnore(), checkoutWithout{deleted: file}).NewAffected()
+		a.AddFile(file)
+		Equal(t, file, reached(a), want)
+	}
+	edited := New(model, DefaultIgnore(), checkout{}).NewAffected()
+	edited.AddFile("a/terms/two.md")
+	Equal(t, "a file that is there, and is not listed", reached(edited), "")
+}
