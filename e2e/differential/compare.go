@@ -53,6 +53,8 @@ type Leg struct {
 type Answer struct {
 	ExitCode int
 	Status   string
+	// Unconfigured is set when Gradle is said to have failed before any task.
+	Unconfigured bool
 	// FailedTasks are those that an error names, whether they are legs or not.
 	FailedTasks []string
 	Legs        map[string]Leg
@@ -70,10 +72,11 @@ type Answer struct {
 // Fault is a way in which an answer can differ from the truth.
 type Fault string
 
-// The faults. The last three would be misses but for some other failure, or with another gate.
+// The faults. The last four can hide a miss, or would be one but for some other failure.
 const (
 	Miss          Fault = "green where Gradle is red"
 	FalseAlarm    Fault = "red where Gradle is green"
+	NoVerdict     Fault = "red only for want of a result"
 	LostFailure   Fault = "a failure is not reported"
 	WrongCount    Fault = "a leg has other tests"
 	WrongCoverage Fault = "a module has other coverage"
@@ -93,6 +96,10 @@ func Compare(truth Truth, answer Answer) []Difference {
 		return []Difference{{Miss, detail}}
 	case !truth.IsRed() && answer.ExitCode != 0:
 		return []Difference{{FalseAlarm, answer.Status}}
+	case truth.ExitCode != 0 && answer.Unconfigured:
+		return nil // with the configuration cache, even a library that is not found keeps all tasks from running
+	case answer.ExitCode > 1:
+		return []Difference{{NoVerdict, answer.Status}}
 	}
 	differences := compareTasks(truth, answer)
 	// Gradle writes no report of a module that does not compile, so a red build's figures are no measure.

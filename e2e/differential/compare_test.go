@@ -26,6 +26,8 @@ func TestCompare(t *testing.T) {
 		"an ignored failure":  {Truth{Legs: red.Legs}, Answer{}, []Fault{Miss}},
 		"a missed gate":       {Truth{GateMissed: true}, Answer{}, []Fault{Miss}},
 		"only we are red":     {green, Answer{ExitCode: 3}, []Fault{FalseAlarm}},
+		"a broken script":     {Truth{ExitCode: 1}, Answer{ExitCode: 3, Unconfigured: true}, nil},
+		"we are incomplete":   {red, Answer{ExitCode: 3, Legs: leg("failed", oneFails)}, []Fault{NoVerdict}},
 		"a leg has vanished":  {green, Answer{}, []Fault{WrongCount}},
 		"a test has vanished": {green, Answer{Legs: leg("passed", Tests{Total: 1})}, []Fault{WrongCount}},
 		"red for another reason": {

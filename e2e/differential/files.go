@@ -87,6 +87,7 @@ func fileTree(g *generator) []Edit {
 		"test.inputs.files fileTree("+dir+").filter { it.name.endsWith('.md') }",
 		"test.inputs.files "+dir+".listFiles()",
 		"test.inputs.dir "+dir,
+		"test.inputs.files "+dir,
 		"processTestResources { from("+dir+") { include '*.md' } }",
 	))
 	g.expect(consumer, "TermsText", fileText(consumer.toRoot()+first))

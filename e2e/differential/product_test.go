@@ -165,6 +165,7 @@ func readAnswer(envelope gjson.Result) (Answer, string) {
 		Shards:      int(envelope.Get("plan.shards.#").Int()),
 		Excused:     int(envelope.Get("tests.flaky").Int() + envelope.Get("tests.quarantined").Int()),
 	}
+	answer.Unconfigured = slices.Contains(texts(envelope.Get("errors.#.code")), "project_model_failed")
 	tasks := slices.Sorted(slices.Values(texts(envelope.Get("plan.shards.#.tasks|@flatten"))))
 	answer.Sliced = len(tasks) > len(slices.Compact(tasks))
 	return answer, fmt.Sprint("errors: ", envelope.Get("errors"), "\nplan: ", envelope.Get("plan"))

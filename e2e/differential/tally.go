@@ -74,7 +74,7 @@ func (t *Tally) LeftOut() float64 { return float64(t.Unaffected+t.Reused) / floa
 func (t *Tally) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d edits\n", t.Trials)
-	for _, fault := range []Fault{Miss, FalseAlarm, LostFailure, WrongCount, WrongCoverage} {
+	for _, fault := range []Fault{Miss, FalseAlarm, NoVerdict, LostFailure, WrongCount, WrongCoverage} {
 		fmt.Fprintf(&text, "%5d %s\n", t.Faults[fault], fault)
 	}
 	const legs = "%4.0f%% of %d legs left out: %d unaffected, %d reused\n"
