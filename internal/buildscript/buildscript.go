@@ -29,13 +29,32 @@ var (
 		`(^|[^\w.'"/-]|project\.)(gradle|parent)\s*[?!]*\.\s*[a-z]|` +
 		`\bproject\(([^()]|\([^()]*\))*\)\s*[?!]*[{.]|\bproject\([^()]*,\s*\{|` +
 		`(=|\b(configure|with|listOf|setOf)\s*\()\s*\[?\s*project\(`)
-	applyFrom = regexp.MustCompile(`\bapply\s*[({]?\s*from\b.*`)
+	// keeps matches a project that is the value of a closure or an item of a list, or whose name is worked out.
+	keeps = regexp.MustCompile(`([{\[]|->|\breturn)\s*project\s*\(|::project\b|\bproject\(\s*\w+\s*\)`)
+	// waits matches how a script gets at what other projects' scripts have set.
+	waits = regexp.MustCompile(`\b(projectsEvaluated|evaluationDependsOn\w*)\b`)
+	// viewsArtifacts matches how a script asks for the result of an artifact transform.
+	viewsArtifacts = regexp.MustCompile(`artifactView|artifactType|ARTIFACT_TYPE`)
+	applyFrom      = regexp.MustCompile(`\bapply\s*[({]?\s*from\b.*`)
 )
 
 // ReachesOtherProjects reports whether a module's script may configure another module, or read its configuration.
 func ReachesOtherProjects(script string) bool {
 	code := noCode.ReplaceAllString(script, "")
-	return assigns.MatchString(code) || reach.MatchString(lookUp.ReplaceAllString(code, ""))
+	rest := lookUp.ReplaceAllString(code, "")
+	return assigns.MatchString(code) || reach.MatchString(rest) || keeps.MatchString(rest)
+}
+
+// ReadsOtherScripts reports whether shared code may pass on to any module what another's script has set.
+func ReadsOtherScripts(script string) bool {
+	return waits.MatchString(noCode.ReplaceAllString(script, ""))
+}
+
+// HidesDependencies reports whether a script may take a project's artifact in a way that neither the
+// project's configurations nor the task graph show: through a transform, from a detached configuration.
+func HidesDependencies(script string) bool {
+	code := noCode.ReplaceAllString(script, "")
+	return strings.Contains(code, "detachedConfiguration") && viewsArtifacts.MatchString(code)
 }
 
 // AppliedScripts lists the lines that apply another script, which can configure any module.

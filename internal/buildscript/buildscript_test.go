@@ -47,6 +47,11 @@ func TestScriptsThatReachOtherProjects(t *testing.T) {
 		`with(project(":b")) { version = "2" }`,
 		`[':b', ':c'].each { project(it).with { version = '2' } }`,
 		`project(path(":b")).tasks.named("test")`,
+		`[':b'].collect { project(it) }.each { it.version = '2' }`,
+		`for (other in [project(':b')]) other.version = '2'`,
+		`names.map { name -> project(":$name") }.forEach(::stamp)`,
+		`names.map(::project).forEach(::stamp)`,
+		`stamp(project(name))`,
 	} {
 		t.Run(script, func(t *testing.T) {
 			Equal(t, "it reaches them", buildscript.ReachesOtherProjects(script), true)

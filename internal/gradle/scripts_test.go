@@ -2,6 +2,7 @@ package gradle_test
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,4 +85,44 @@ func TestThePathsThatAModulesScriptNames(t *testing.T) {
 func TestThePathsThatSharedCodeNamesAreTheRoots(t *testing.T) {
 	model := newMachine(t, map[string]string{"gradle/version.gradle": `file("b/version.txt")`}).probe(t)
 	Equal(t, "paths", model.Ties[":"].Paths, []string{"b/version.txt", "gradle/b/version.txt"})
+}
+
+func TestTheScriptsWhoseValuesSharedCodeCanCarry(t *testing.T) {
+	const applies = `apply from: '../share.gradle'`
+	const all = "a/build.gradle b/build.gradle build.gradle logic/build.gradle"
+	for name, s := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"the root waits for them":   {map[string]string{"build.gradle": "gradle.projectsEvaluated { }"}, all},
+		"a plugin waits for them":   {map[string]string{"logic/src/P.kt": "evaluationDependsOnChildren()"}, all},
+		"a module waits for itself": {map[string]string{"a/build.gradle": "evaluationDependsOn ':b'"}, ""},
+		"an applied script configures others": {
+			map[string]string{"a/build.gradle": applies, "share.gradle": "project(':b') { }"}, "a/build.gradle",
+		},
+		"an applied script keeps to its module": {
+			map[string]string{"a/build.gradle": applies, "share.gradle": "", "settings.gradle": "rootProject.x()"}, "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			paths := newMachine(t, s.files).probe(t).Ties[":"].Paths
+			scripts := slices.DeleteFunc(paths, func(file string) bool { return path.Base(file) != "build.gradle" })
+			Equal(t, "scripts", strings.Join(scripts, " "), s.want)
+		})
+	}
+}
+
+func TestADetachedTransformCanUseAnyModule(t *testing.T) {
+	const hidden = "configurations.detachedConfiguration(wanted).incoming.artifactView { }"
+	for name, s := range map[string]struct{ file, text, a, b string }{
+		"in a module":  {"a/build.gradle", hidden, ": :b :logic", ""},
+		"in a plugin":  {"logic/src/P.kt", hidden, ": :b :logic", ": :a :logic"},
+		"no transform": {"a/build.gradle", "configurations.detachedConfiguration(tool)", "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			model := newMachine(t, map[string]string{s.file: s.text}).probe(t)
+			Equal(t, "a uses", strings.Join(model.UsedBy(model.Module(":a")), " "), s.a)
+			Equal(t, "b uses", strings.Join(model.UsedBy(model.Module(":b")), " "), s.b)
+		})
+	}
 }

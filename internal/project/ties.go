@@ -18,6 +18,8 @@ type Ties struct {
 	PublishedFiles []Input  `json:"published_files,omitempty"`
 	// PublishesUnknown is set when some artifact could not be looked at.
 	PublishesUnknown bool `json:"publishes_unknown,omitempty"`
+	// UsesAny is set when its script may take any module's artifact, and no configuration would show it.
+	UsesAny bool `json:"uses_any,omitempty"`
 	// Checks are the tasks, other than tests, that its check task runs.
 	Checks []string `json:"checks,omitempty"`
 	// Variables and Paths are the environment variables and the files that its script names.
@@ -148,7 +150,17 @@ func (m *Model) ChecksBesides(tasks []string) []string {
 
 // UsedBy lists the modules of which any platform's code can reach any task of a module.
 func (m *Model) UsedBy(module *Module) []string {
-	return slices.Concat(module.Uses, m.Ties[module.Path].Substitutes)
+	ties := m.Ties[module.Path]
+	used := slices.Concat(module.Uses, ties.Substitutes)
+	if !ties.UsesAny {
+		return used
+	}
+	for _, other := range m.Modules {
+		if other.Path != module.Path {
+			used = append(used, other.Path)
+		}
+	}
+	return used
 }
 
 // IncludedModules lists the modules of included builds, other than build logic. A rule that no
