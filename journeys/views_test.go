@@ -89,6 +89,7 @@ var whatVaries = []struct {
 	replacement string
 }{
 	{regexp.MustCompile(`\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{24}|[0-9a-f]{12})\b`), "HASH"},
+	{regexp.MustCompile(`kmp-test · [0-9a-f]{7}`), "kmp-test · HASH"},
 	{regexp.MustCompile(`\b\d+\.\ds\b`), "0.0s"},
 	{regexp.MustCompile(`("(duration|gradle_actual)_ms": )\d+`), "${1}0"},
 }
