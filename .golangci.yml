@@ -4,7 +4,9 @@ run:
   build-tags: [e2e, ship]
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
+  settings:
+    golines: { max-len: 120, tab-len: 4, shorten-comments: false, reformat-tags: false }
 
 linters:
   enable: [bodyclose, depguard, errorlint, exhaustive, forbidigo, gocritic, misspell, nilerr, nilnil, nolintlint, revive, unconvert, unparam]
@@ -16,7 +18,7 @@ linters:
         text: dot.import
       # Only the entry points and the test rig take hold of the process.
       - linters: [forbidigo]
-        path: ^(cmd|e2e|internal/(cli|bench|generate|testkit))/|_test\.go$
+        path: ^(cmd|e2e|journeys|internal/(cli|dev))/|_test\.go$
   settings:
     exhaustive:
       default-signifies-exhaustive: true
@@ -24,37 +26,106 @@ linters:
       forbid:
         - pattern: ^os\.(Exit|Getenv|LookupEnv|Environ|Stdin|Stdout|Stderr)$
         - pattern: ^fmt\.Print
+    # Each group of packages lists the groups that it may import. ARCHITECTURE.md has the picture.
     depguard:
       rules:
         public:
           files: ["**/annotate/*.go", "**/matrix/*.go", "!$test"]
+          list-mode: lax
+          allow: [&base github.com/kmp-test-action/kmp-test-action/internal/base]
+          deny: [&others { pkg: github.com/kmp-test-action/kmp-test-action/internal, desc: this group may not import that one }]
+        base:
+          files: ["**/internal/base/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+          deny: [*others]
+        model:
+          files: ["**/internal/model/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - &model github.com/kmp-test-action/kmp-test-action/internal/model
+          deny: [*others]
+        parse:
+          files: ["**/internal/parse/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - &parse github.com/kmp-test-action/kmp-test-action/internal/parse
+          deny: [*others]
+        format:
+          files: ["**/internal/format/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - &format github.com/kmp-test-action/kmp-test-action/internal/format
+          deny: [*others]
+        view:
+          files: ["**/internal/view/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - *format
+            - &view github.com/kmp-test-action/kmp-test-action/internal/view
+          deny: [*others]
+        system:
+          files: ["**/internal/system/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - *format
+            - &system github.com/kmp-test-action/kmp-test-action/internal/system
+          deny: [*others]
+        rules:
+          files: ["**/internal/rules/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - *format
+            - &workspace github.com/kmp-test-action/kmp-test-action/internal/system/workspace$
+            - &rules github.com/kmp-test-action/kmp-test-action/internal/rules
+          deny: [*others]
+        step:
+          files: ["**/internal/step/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - *format
+            - *view
+            - *system
+            - *rules
+            - github.com/kmp-test-action/kmp-test-action/internal/step/plan/
+            - github.com/kmp-test-action/kmp-test-action/internal/step/run/
+            - github.com/kmp-test-action/kmp-test-action/internal/step/merge/
+          deny: [*others]
+        command:
+          files: ["**/internal/command/**/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - *base
+            - *model
+            - *parse
+            - *format
+            - *view
+            - *system
+            - *rules
+            - &step github.com/kmp-test-action/kmp-test-action/internal/step
+            - &command github.com/kmp-test-action/kmp-test-action/internal/command
+          deny: [*others]
+        pure:
+          files: ["**/internal/{base,model,parse,format,view,rules}/**/*.go", "!$test"]
           deny:
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal, desc: the public packages stand alone }
-        below-the-steps:
-          files:
-            - "**/internal/{plan,run,merge,publish}/*.go"
-            - "**/internal/{choose,gradle,jdk,device,git,github,actions,ci,release,proc,workspace}/*.go"
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot,events,outline,report,risk,scores}/*.go"
-            - "!**/internal/bench/**"
-            - "!$test"
-          deny:
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/plan$, desc: only the pipeline imports a step }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/run, desc: only the pipeline imports a step }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/merge, desc: only the pipeline imports a step }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/publish, desc: only the pipeline imports a step }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/pipeline, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/options, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/cli, desc: imports point down }
-        core:
-          files:
-            - "**/internal/{planfile,shardfile,project,result,junit,coverage,gate,history,envelope,render,impact,redact,store,xmlscan,screenshot,events,outline,report,risk,scores}/*.go"
-            - "!$test"
-          deny:
-            - { pkg: os/exec, desc: processes belong to the adapters }
-            - { pkg: net/http, desc: the network belongs to the adapters }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/gradle, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/device, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/git, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/actions, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/proc, desc: imports point down }
-            - { pkg: github.com/kmp-test-action/kmp-test-action/internal/workspace, desc: imports point down }
+            - { pkg: os/exec, desc: processes belong to the system group }
+            - { pkg: net/http, desc: the network belongs to the system group }

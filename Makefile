@@ -55,7 +55,7 @@ fuzz:
 
 # To run some: make bench ONLY=merge
 bench:
-	scripts/offline.sh go run ./internal/bench $(ONLY)
+	scripts/offline.sh go run ./internal/dev/bench $(ONLY)
 
 generate:
 	go generate ./...

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 )
 
 const (
@@ -100,14 +100,25 @@ func TestLocate(t *testing.T) {
 			want: at("app/src/androidTest/java/demo/ScreenTest.java", 4)},
 		{what: "a class that is not in the repository", class: "other.CartTest", frames: []string{"other.CartTest.total(CartTest.kt:7)", "x.Y#z(/etc/Z.kt:1)"}},
 	} {
-		failure := annotate.Failure{Class: "demo.CartTest", Name: "total", Module: "cart", Task: tc.task, Trace: strings.Join(append([]string{"Error"}, tc.frames...), "\nat ")}
+		failure := annotate.Failure{
+			Class:  "demo.CartTest",
+			Name:   "total",
+			Module: "cart",
+			Task:   tc.task,
+			Trace:  strings.Join(append([]string{"Error"}, tc.frames...), "\nat "),
+		}
 		for field, value := range map[*string]string{&failure.Class: tc.class, &failure.Name: tc.name, &failure.Module: tc.module} {
 			if value != "" {
 				*field = value
 			}
 		}
 		got := repository().Locate(failure)
-		testkit.Equal(t, tc.what, [2]annotate.Position{got.Position, got.ThrownAt}, [2]annotate.Position{tc.want, tc.thrown})
+		testkit.Equal(
+			t,
+			tc.what,
+			[2]annotate.Position{got.Position, got.ThrownAt},
+			[2]annotate.Position{tc.want, tc.thrown},
+		)
 	}
 }
 
@@ -145,7 +156,13 @@ func TestDiagnostics(t *testing.T) {
 	}, "\n")))
 	testkit.Must(t, err)
 	testkit.Equal(t, "diagnostics", got, []annotate.Diagnostic{
-		{Path: "/w/my shop/Cart.kt", Line: 12, Column: 5, Message: "None of these fit:\nfun add(n: Int)", Language: "kotlin"},
+		{
+			Path:     "/w/my shop/Cart.kt",
+			Line:     12,
+			Column:   5,
+			Message:  "None of these fit:\nfun add(n: Int)",
+			Language: "kotlin",
+		},
 		{Path: "/w/build.gradle.kts", Line: 8, Column: 3, Message: "Unresolved reference: x", Language: "kotlin"},
 		{Path: "/w/Old.kt", Line: 2, Column: 7, Message: "Old style", Language: "kotlin"},
 		{Path: "/w/Dao.kt", Line: 4, Message: "No query", Language: "ksp"},
@@ -158,39 +175,91 @@ func TestDiagnostics(t *testing.T) {
 
 func TestWarningsCountOnlyInATaskThatFailedForThem(t *testing.T) {
 	got, err := annotate.Diagnostics(strings.NewReader(strings.Join([]string{
-		"> Task :lax:compileKotlin", "w: file:///w/Lax.kt:1:1 Unused.", "",
-		"> Task :my app:compileKotlinJvm", "w: file:///w/A.kt:2:3 Deprecated.", "",
-		"> Task :java:compileJava FAILED", "/w/B.java:4: warning: [rawtypes] raw", "  List l;", "error: warnings found and -Werror specified", "1 error",
-		"> Task :my app:compileKotlinJvm FAILED", "e: warnings found and -Werror specified", "w: Flag is not supported", "",
-		"> Task :one:link FAILED", "e: Out of memory", "", "> Task :two:link FAILED", "e: Out of memory", "",
-		"FAILURE: Build failed", "  error: warnings found and -Werror specified",
+		"> Task :lax:compileKotlin",
+		"w: file:///w/Lax.kt:1:1 Unused.",
+		"",
+		"> Task :my app:compileKotlinJvm",
+		"w: file:///w/A.kt:2:3 Deprecated.",
+		"",
+		"> Task :java:compileJava FAILED",
+		"/w/B.java:4: warning: [rawtypes] raw",
+		"  List l;",
+		"error: warnings found and -Werror specified",
+		"1 error",
+		"> Task :my app:compileKotlinJvm FAILED",
+		"e: warnings found and -Werror specified",
+		"w: Flag is not supported",
+		"",
+		"> Task :one:link FAILED",
+		"e: Out of memory",
+		"",
+		"> Task :two:link FAILED",
+		"e: Out of memory",
+		"",
+		"FAILURE: Build failed",
+		"  error: warnings found and -Werror specified",
 	}, "\r\n")))
 	testkit.Must(t, err)
 	testkit.Equal(t, "diagnostics", got, []annotate.Diagnostic{
 		{Message: "Out of memory", Language: "kotlin", Task: ":one:link"},
 		{Message: "Out of memory", Language: "kotlin", Task: ":two:link"},
-		{Path: "/w/B.java", Line: 4, Message: "A warning, under -Werror: [rawtypes] raw", Language: "java", Task: ":java:compileJava"},
-		{Path: "/w/A.kt", Line: 2, Column: 3, Message: "A warning, under -Werror: Deprecated.", Language: "kotlin", Task: ":my app:compileKotlinJvm"},
-		{Message: "A warning, under -Werror: Flag is not supported", Language: "kotlin", Task: ":my app:compileKotlinJvm"},
+		{
+			Path:     "/w/B.java",
+			Line:     4,
+			Message:  "A warning, under -Werror: [rawtypes] raw",
+			Language: "java",
+			Task:     ":java:compileJava",
+		},
+		{
+			Path:     "/w/A.kt",
+			Line:     2,
+			Column:   3,
+			Message:  "A warning, under -Werror: Deprecated.",
+			Language: "kotlin",
+			Task:     ":my app:compileKotlinJvm",
+		},
+		{
+			Message:  "A warning, under -Werror: Flag is not supported",
+			Language: "kotlin",
+			Task:     ":my app:compileKotlinJvm",
+		},
 	})
 }
 
 func TestBounded(t *testing.T) {
 	long := strings.Repeat("é", 50_000)
-	got := annotate.Annotation{StartLine: 0, EndLine: 4, Column: 3, Title: long, Message: long, RawDetails: long}.Bounded()
-	if got.StartLine != 1 || got.Column != 0 || len(got.Title) > annotate.MaxTitleBytes || len(got.Message) > annotate.MaxTextBytes ||
-		len(got.RawDetails) > annotate.MaxTextBytes || !utf8.ValidString(got.Title+got.Message) {
+	got := annotate.Annotation{
+		StartLine:  0,
+		EndLine:    4,
+		Column:     3,
+		Title:      long,
+		Message:    long,
+		RawDetails: long,
+	}.Bounded()
+	if got.StartLine != 1 || got.Column != 0 || len(got.Title) > annotate.MaxTitleBytes ||
+		len(got.Message) > annotate.MaxTextBytes ||
+		len(got.RawDetails) > annotate.MaxTextBytes ||
+		!utf8.ValidString(got.Title+got.Message) {
 		t.Errorf("not within limits: %.100v", got)
 	}
 }
 
 func FuzzTracesAndLogs(f *testing.F) {
-	f.Add("demo.CartTest$Inner", "total[jvm]", "x\n\tat app//demo.CartTest.total(CartTest.kt:17)\nat 3 t.kexe 0x1 kfun:demo.CartTest#total(){} + 8 (/w/CartTest.kt:17:9)")
-	f.Add("", "", "e: file:///w/Cart.kt:12:5 No.\n/w/A.java:1: error: b\n* Where:\nBuild file '/w/build.gradle' line: 3\n\n* What went wrong:\nc")
+	f.Add(
+		"demo.CartTest$Inner",
+		"total[jvm]",
+		"x\n\tat app//demo.CartTest.total(CartTest.kt:17)\nat 3 t.kexe 0x1 kfun:demo.CartTest#total(){} + 8 (/w/CartTest.kt:17:9)",
+	)
+	f.Add(
+		"",
+		"",
+		"e: file:///w/Cart.kt:12:5 No.\n/w/A.java:1: error: b\n* Where:\nBuild file '/w/build.gradle' line: 3\n\n* What went wrong:\nc",
+	)
 	sources := repository()
 	f.Fuzz(func(t *testing.T, class, name, text string) {
 		found := sources.Locate(annotate.Failure{Class: class, Name: name, Trace: text})
-		if found.File != "" && (!slices.Contains(sources.Under(""), found.File) || found.Line < 1 || found.Line > len(sources.Text(found.File))) {
+		if found.File != "" &&
+			(!slices.Contains(sources.Under(""), found.File) || found.Line < 1 || found.Line > len(sources.Text(found.File))) {
 			t.Fatalf("%+v is not in the repository", found)
 		}
 		diagnostics, _ := annotate.Diagnostics(strings.NewReader(text))

@@ -1,6 +1,8 @@
 package annotate
 
-import "unicode/utf8"
+import (
+	"github.com/kmp-test-action/kmp-test-action/internal/base/phrase"
+)
 
 // Level is how serious an annotation is, in the words of the Checks API.
 type Level string
@@ -37,21 +39,8 @@ func (a Annotation) Bounded() Annotation {
 	if a.Message == "" {
 		a.Message = "(no message)"
 	}
-	a.Title = Truncate(a.Title, MaxTitleBytes)
-	a.Message = Truncate(a.Message, MaxTextBytes)
-	a.RawDetails = Truncate(a.RawDetails, MaxTextBytes)
+	a.Title = phrase.Truncate(a.Title, MaxTitleBytes)
+	a.Message = phrase.Truncate(a.Message, MaxTextBytes)
+	a.RawDetails = phrase.Truncate(a.RawDetails, MaxTextBytes)
 	return a
-}
-
-// Truncate cuts text to at most limit bytes, between characters, and marks the cut with an ellipsis.
-func Truncate(text string, limit int) string {
-	const ellipsis = "…"
-	if len(text) <= limit {
-		return text
-	}
-	end := max(0, limit-len(ellipsis))
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + ellipsis
 }

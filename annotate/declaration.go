@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/base/repopath"
 )
 
 // maxSupertypes bounds the search for an inherited test.
@@ -21,13 +23,17 @@ func functionName(test string) string {
 }
 
 func classPattern(name string) *regexp.Regexp {
-	return regexp.MustCompile("^[\\w@(). \\t]*\\b(?:class|object|interface)\\s+`?" + regexp.QuoteMeta(name) + "(?:[^\\w]|$)")
+	return regexp.MustCompile(
+		"^[\\w@(). \\t]*\\b(?:class|object|interface)\\s+`?" + regexp.QuoteMeta(name) + "(?:[^\\w]|$)",
+	)
 }
 
 // functionPattern matches a Kotlin, Java or Groovy function, or the string that names a test in a spec.
 func functionPattern(name string) *regexp.Regexp {
 	quoted := regexp.QuoteMeta(name)
-	return regexp.MustCompile("\\b(?:fun|void|def)\\s+[`\"']?" + quoted + "[`\"']?\\s*\\(|\"" + quoted + "\"\\)?\\s*\\{")
+	return regexp.MustCompile(
+		"\\b(?:fun|void|def)\\s+[`\"']?" + quoted + "[`\"']?\\s*\\(|\"" + quoted + "\"\\)?\\s*\\{",
+	)
 }
 
 // firstMatch returns the number of the first line after from that has name and matches, or 0.
@@ -101,11 +107,18 @@ func (s *Sources) classFile(failure Failure, pkg *string, class string) string {
 	}
 	declaring := func(files []string) []string {
 		return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-			return !IsCode(file) || pkg != nil && s.Package(file) != *pkg ||
+			return !repopath.IsCode(file) || pkg != nil && s.Package(file) != *pkg ||
 				!bytes.Contains(s.read(file), []byte(class)) || firstMatch(s.Text(file), 0, class, classPattern) == 0
 		})
 	}
-	named := declaring(slices.Concat(s.byName[class+".kt"], s.byName[class+".java"], s.byName[class+".groovy"], s.byName[class+".scala"]))
+	named := declaring(
+		slices.Concat(
+			s.byName[class+".kt"],
+			s.byName[class+".java"],
+			s.byName[class+".groovy"],
+			s.byName[class+".scala"],
+		),
+	)
 	file := s.choose(named, failure)
 	inModule := file != "" && (failure.Module == "" || s.Module(file) == failure.Module)
 	if inModule && fitForFailure(s.SourceSet(file), failure) >= 0 {

@@ -31,11 +31,15 @@ const (
 var (
 	kotlinError    = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.(?:kts?|java)):(\d{1,9})(?::(\d{1,9}))?:?(?: |$)(.*)$`)
 	oldKotlinError = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.kts?): \((\d{1,9}), (\d{1,9})\): (.*)$`)
-	javaError      = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): (?:error|Fehler|エラー|错误): (.*)$`) // in each of javac's languages
-	groovyError    = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
-	scriptPlace    = regexp.MustCompile(`^(?:Build file|Settings file|Script|Precompiled script plugin) '(.+)' line: (\d{1,9})$`)
-	javaWarning    = regexp.MustCompile(`^(\S.*?\.java:\d{1,9}): warning: `)
-	taskHeading    = regexp.MustCompile(`^> Task (:.*?)(?: [A-Z-]+)?$`)
+	javaError      = regexp.MustCompile(
+		`^(\S.*?\.java):(\d{1,9}): (?:error|Fehler|エラー|错误): (.*)$`,
+	) // in each of javac's languages
+	groovyError = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
+	scriptPlace = regexp.MustCompile(
+		`^(?:Build file|Settings file|Script|Precompiled script plugin) '(.+)' line: (\d{1,9})$`,
+	)
+	javaWarning = regexp.MustCompile(`^(\S.*?\.java:\d{1,9}): warning: `)
+	taskHeading = regexp.MustCompile(`^> Task (:.*?)(?: [A-Z-]+)?$`)
 	// What ends a Kotlin message that spans lines.
 	nextEntry  = regexp.MustCompile(`^([ew]: |> |\* |FAILURE:|BUILD |Note: |\d+ (errors?|warnings?|actionable)|$)`)
 	javaDetail = regexp.MustCompile(`^\s+(symbol|location|required|found|reason):`)
@@ -173,7 +177,13 @@ func startOf(line string) *Diagnostic {
 		if m == nil {
 			return &Diagnostic{Message: message, Language: "kotlin"}
 		}
-		d := &Diagnostic{Path: localPath(m[2]), Line: number(m[3]), Column: number(m[4]), Message: m[5], Language: "kotlin"}
+		d := &Diagnostic{
+			Path:     localPath(m[2]),
+			Line:     number(m[3]),
+			Column:   number(m[4]),
+			Message:  m[5],
+			Language: "kotlin",
+		}
 		if m[1] != "" {
 			d.Language = "ksp"
 		}

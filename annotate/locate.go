@@ -95,12 +95,17 @@ func (s *Sources) ownFile(failure Failure, frames []frame) string {
 	outer := strings.TrimPrefix(pkg+"."+names[0], ".")
 	function := functionName(failure.Name)
 	for _, f := range slices.Backward(frames) {
-		if strings.HasSuffix(f.symbol, "."+function) || strings.Contains(f.symbol, "#"+function+"(") || strings.HasSuffix(f.symbol, "#"+function) {
+		if strings.HasSuffix(f.symbol, "."+function) || strings.Contains(f.symbol, "#"+function+"(") ||
+			strings.HasSuffix(f.symbol, "#"+function) {
 			return f.file
 		}
 	}
 	for _, f := range slices.Backward(frames) {
-		if rest, found := strings.CutPrefix(f.symbol, outer); found && rest != "" && strings.ContainsRune(".$#", rune(rest[0])) {
+		if rest, found := strings.CutPrefix(
+			f.symbol,
+			outer,
+		); found && rest != "" &&
+			strings.ContainsRune(".$#", rune(rest[0])) {
 			return f.file
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/base/repopath"
 )
 
 // Sources is an index of a repository's files. It reads a file only when it has to, and is safe
@@ -37,7 +39,12 @@ type fileFacts struct {
 
 // NewSources indexes paths, which are relative to the root of fsys and have forward slashes.
 func NewSources(fsys fs.FS, paths []string) *Sources {
-	s := &Sources{fsys: fsys, paths: slices.Sorted(slices.Values(paths)), byName: make(map[string][]string, len(paths)), modules: map[string]bool{}}
+	s := &Sources{
+		fsys:    fsys,
+		paths:   slices.Sorted(slices.Values(paths)),
+		byName:  make(map[string][]string, len(paths)),
+		modules: map[string]bool{},
+	}
 	s.paths = slices.Compact(s.paths)
 	for _, file := range s.paths {
 		dir, name := path.Split(file)
@@ -47,15 +54,6 @@ func NewSources(fsys fs.FS, paths []string) *Sources {
 		}
 	}
 	return s
-}
-
-// IsCode reports whether a file is in a language that the JVM coverage tools measure.
-func IsCode(file string) bool {
-	switch path.Ext(file) {
-	case ".kt", ".java", ".groovy", ".scala":
-		return true
-	}
-	return false
 }
 
 // Module returns the folder of the module that holds a file, which is "" for the root.
@@ -83,7 +81,7 @@ func (s *Sources) Modules() []string {
 	s.listModules.Do(func() {
 		dirs := maps.Clone(s.modules)
 		for _, file := range s.paths {
-			if IsCode(file) {
+			if repopath.IsCode(file) {
 				dirs[s.Module(file)] = true
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/kmp-test-action/kmp-test-action/annotate"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 )
 
 func sourcesOf(texts map[string]string) *annotate.Sources {

@@ -15,13 +15,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
 
 const pullNumber = 7
@@ -70,7 +70,12 @@ type ci struct {
 }
 
 func newCI(t *testing.T, b build) *ci {
-	c := &ci{build: b, github: fakegithub.New(t), home: NewDir(t, nil), env: []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")}}
+	c := &ci{
+		build:  b,
+		github: fakegithub.New(t),
+		home:   NewDir(t, nil),
+		env:    []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")},
+	}
 	CopyFromProject(c.home, ".", "action")
 	// One shard at a time, so that they share a daemon.
 	c.home.Edit("action/examples/workflows/sharded.yml", "fail-fast: false", "fail-fast: false\n      max-parallel: 1")
@@ -78,12 +83,18 @@ func newCI(t *testing.T, b build) *ci {
 	script := Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/actions/stand-in.js")
 	for uses := range standIns() {
 		dir, _, _ := strings.Cut(uses, "@")
-		c.home.Write(dir+"/action.yml", "name: stand-in\ndescription: stand-in\nruns: { using: node20, main: stand-in.js }\n")
+		c.home.Write(
+			dir+"/action.yml",
+			"name: stand-in\ndescription: stand-in\nruns: { using: node20, main: stand-in.js }\n",
+		)
 		c.home.Write(dir+"/stand-in.js", script)
 		c.home.Write(dir+"/kind", dir[strings.LastIndexByte(dir, '/')+1:])
 	}
 	// The rig's JDK and Gradle home are already there.
-	c.home.Write("actions/set-up/action.yml", "name: stand-in\ndescription: stand-in\nruns: { using: composite, steps: [{ run: java -version, shell: bash }] }\n")
+	c.home.Write(
+		"actions/set-up/action.yml",
+		"name: stand-in\ndescription: stand-in\nruns: { using: composite, steps: [{ run: java -version, shell: bash }] }\n",
+	)
 	c.home.Write("actions/set-up/setup-gradle/action.yml", c.home.Read("actions/set-up/action.yml"))
 	return c
 }
@@ -112,21 +123,52 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 	Must(c.T, err)
 	c.home.Write("event.json", string(text))
 	file := c.home.Path("action/examples/workflows/" + workflow)
-	args := []string{event, "--directory", c.Root, "--workflows", file, "--eventpath", c.home.Path("event.json"),
-		"--platform", "ubuntu-latest=-self-hosted", "--platform", "macos-latest=-self-hosted", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + fakegithub.Token,
-		"--action-offline-mode", "--action-cache-path", c.home.Path("act"), "--no-cache-server",
-		"--local-repository", release.Repository() + "@v1=" + c.home.Path("action"), "--local-repository", release.Repository() + "@v" + release.Version + "=" + c.home.Path("action"),
-		"--local-repository", "actions/setup-java@v5=" + c.home.Path("actions/set-up"), "--local-repository", "gradle/actions@v6=" + c.home.Path("actions/set-up"),
-		"--local-repository", "actions/cache@v5=" + c.home.Path("actions/cache"),
-		"--local-repository", "actions/upload-artifact@v7=" + c.home.Path("actions/upload-artifact"),
-		"--local-repository", "actions/download-artifact@v8=" + c.home.Path("actions/download-artifact")}
+	args := []string{
+		event,
+		"--directory",
+		c.Root,
+		"--workflows",
+		file,
+		"--eventpath",
+		c.home.Path("event.json"),
+		"--platform",
+		"ubuntu-latest=-self-hosted",
+		"--platform",
+		"macos-latest=-self-hosted",
+		"--container-daemon-socket",
+		"-",
+		"--secret",
+		"GITHUB_TOKEN=" + fakegithub.Token,
+		"--action-offline-mode",
+		"--action-cache-path",
+		c.home.Path("act"),
+		"--no-cache-server",
+		"--local-repository",
+		release.Repository() + "@v1=" + c.home.Path("action"),
+		"--local-repository",
+		release.Repository() + "@v" + release.Version + "=" + c.home.Path("action"),
+		"--local-repository",
+		"actions/setup-java@v5=" + c.home.Path("actions/set-up"),
+		"--local-repository",
+		"gradle/actions@v6=" + c.home.Path("actions/set-up"),
+		"--local-repository",
+		"actions/cache@v5=" + c.home.Path("actions/cache"),
+		"--local-repository",
+		"actions/upload-artifact@v7=" + c.home.Path("actions/upload-artifact"),
+		"--local-repository",
+		"actions/download-artifact@v8=" + c.home.Path("actions/download-artifact"),
+	}
 	for _, variable := range append([]string{"GITHUB_API_URL=" + c.github.URL, "GITHUB_SERVER_URL=http://gh.localhost", "GITHUB_REPOSITORY=" + fakegithub.Repository,
 		"GITHUB_REF=" + ref, "SHA_REF=" + c.Git("rev-parse", "HEAD"), fmt.Sprint("GITHUB_RUN_ID=", c.runID), "STAND_IN_STORE=" + c.home.Path("store")}, c.env...) {
 		args = append(args, "--env", variable)
 	}
 	cmd := exec.Command("act", append(args, c.args...)...)
 	// act hands its whole environment to the steps.
-	cmd.Env = []string{"ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://" + c.home.Path("none.sock"), "XDG_CONFIG_HOME=" + c.home.Path("config")}
+	cmd.Env = []string{
+		"ACT_DISABLE_VERSION_CHECK=1",
+		"DOCKER_HOST=unix://" + c.home.Path("none.sock"),
+		"XDG_CONFIG_HOME=" + c.home.Path("config"),
+	}
 	for _, name := range strings.Fields("PATH HOME LANG JAVA_TOOL_OPTIONS GRADLE_OPTS JAVA_HOME XDG_CACHE_HOME GRADLE_USER_HOME KONAN_DATA_DIR KMP_RIG_OFFLINE GOPROXY GOMODCACHE GOCACHE npm_config_offline") {
 		if value, set := os.LookupEnv(name); set {
 			cmd.Env = append(cmd.Env, name+"="+value)
@@ -134,7 +176,11 @@ func (c *ci) act(workflow, event, ref string, payload map[string]any) workflowRu
 	}
 	out, err := cmd.CombinedOutput()
 	run := workflowRun{succeeded: err == nil, log: string(out)}
-	found := build{clitest.Call{Dir: c.home}}.glob(fmt.Sprintf("store/artifacts/%d/*.result.*/%s", c.runID, envelope.FileName))
+	found := build{
+		clitest.Call{Dir: c.home},
+	}.glob(
+		fmt.Sprintf("store/artifacts/%d/*.result.*/%s", c.runID, envelope.FileName),
+	)
 	if len(found) == 1 {
 		text := c.home.Read(found[0])
 		var header result.Result
@@ -158,9 +204,16 @@ func (c *ci) push(workflow string) (run workflowRun, head string) {
 		c.runID--
 		c.Git("checkout", "-q", merge)
 		defer c.Git("checkout", "-q", "topic")
-		return c.act(workflow, "pull_request", fmt.Sprintf("refs/pull/%d/merge", pullNumber), map[string]any{"number": pullNumber, "pull_request": map[string]any{
-			"number": pullNumber, "head": map[string]any{"sha": head, "ref": "topic"}, "base": map[string]any{"sha": c.Git("rev-parse", "main"), "ref": "main"},
-		}})
+		return c.act(
+			workflow,
+			"pull_request",
+			fmt.Sprintf("refs/pull/%d/merge", pullNumber),
+			map[string]any{"number": pullNumber, "pull_request": map[string]any{
+				"number": pullNumber,
+				"head":   map[string]any{"sha": head, "ref": "topic"},
+				"base":   map[string]any{"sha": c.Git("rev-parse", "main"), "ref": "main"},
+			}},
+		)
 	}
 	c.runID++
 	return c.again(), head
@@ -174,7 +227,12 @@ func TestActShardedShop(t *testing.T) {
 	c.Edit(cartTest, "assertEquals(2, cart.count())", "assertEquals(3, cart.count())")
 	red, head := c.push("sharded.yml")
 	red.envelope.Want(1, result.TestsFailed, result.ModuleFailed)
-	Equal(t, "shards, checks and comments", []int{len(red.envelope.Plan.Shards), len(c.github.Checks), len(c.github.Comments)}, []int{2, 1, 1})
+	Equal(
+		t,
+		"shards, checks and comments",
+		[]int{len(red.envelope.Plan.Shards), len(c.github.Checks), len(c.github.Comments)},
+		[]int{2, 1, 1},
+	)
 	check := c.github.Checks[0]
 	Equal(t, "check", []any{check.HeadSHA, check.Conclusion, len(check.Output.Annotations)}, []any{head, "failure", 1})
 	annotation := check.Output.Annotations[0]
@@ -192,23 +250,48 @@ func TestActShardedShop(t *testing.T) {
 
 func TestActFork(t *testing.T) {
 	c := newCI(t, basic(t))
-	c.env, c.github.ReadOnly = []string{"GRADLE_OPTS="}, true // also builds the action from source, and lets it have daemons of its own
+	c.env, c.github.ReadOnly = []string{
+		"GRADLE_OPTS=",
+	}, true // also builds the action from source, and lets it have daemons of its own
 	c.Git("checkout", "-q", "-b", "topic")
 	c.Edit(sumsTest, addsZero, "assertEquals(2, Sums.add(1, 0));")
 	run, head := c.push("single-job.yml")
 	run.envelope.Want(1, result.TestsFailed, result.ModuleFailed)
-	Contains(t, run.log, fmt.Sprintf("file=%s,line=%d", sumsTest, c.LineOf(sumsTest, "assertEquals(2")), "Summary - ### ❌ 1 of 5 tests failed")
+	Contains(
+		t,
+		run.log,
+		fmt.Sprintf("file=%s,line=%d", sumsTest, c.LineOf(sumsTest, "assertEquals(2")),
+		"Summary - ### ❌ 1 of 5 tests failed",
+	)
 	Equal(t, "posts", len(c.github.Checks)+len(c.github.Comments), 0)
-	Contains(t, c.home.Read(build{clitest.Call{Dir: c.home}}.glob("store/artifacts/1/*/*/gradle.log")[0]), "BUILD FAILED")
+	Contains(
+		t,
+		c.home.Read(build{clitest.Call{Dir: c.home}}.glob("store/artifacts/1/*/*/gradle.log")[0]),
+		"BUILD FAILED",
+	)
 	Equal(t, "daemons left", len(proc.Find(func(p proc.Process) bool { return p.Carries(c.home.Root) })), 0)
 
-	c.github.ReadOnly, c.github.Pulls = false, []fakegithub.Pull{{Number: pullNumber, Label: "visitor:topic", SHA: head}}
+	c.github.ReadOnly, c.github.Pulls = false, []fakegithub.Pull{
+		{Number: pullNumber, Label: "visitor:topic", SHA: head},
+	}
 	c.env = []string{"KMP_TEST_ACTION_BINARY=" + binary(t, "action")}
 	publish := func(sha string) workflowRun {
-		return c.act("publish-forks.yml", "workflow_run", "refs/heads/main", map[string]any{"workflow_run": map[string]any{
-			"id": 1, "run_attempt": 1, "name": "Tests", "event": "pull_request", "conclusion": "failure", "head_sha": sha, "head_branch": "topic",
-			"head_repository": map[string]any{"full_name": "visitor/shop"}, "actor": map[string]any{"login": "visitor"},
-		}})
+		return c.act(
+			"publish-forks.yml",
+			"workflow_run",
+			"refs/heads/main",
+			map[string]any{"workflow_run": map[string]any{
+				"id":              1,
+				"run_attempt":     1,
+				"name":            "Tests",
+				"event":           "pull_request",
+				"conclusion":      "failure",
+				"head_sha":        sha,
+				"head_branch":     "topic",
+				"head_repository": map[string]any{"full_name": "visitor/shop"},
+				"actor":           map[string]any{"login": "visitor"},
+			}},
+		)
 	}
 	refused := publish(strings.Repeat("1", 40))
 	Contains(t, refused.log, "artifact_refused")
@@ -216,7 +299,12 @@ func TestActFork(t *testing.T) {
 	if posted := publish(head); !posted.succeeded {
 		t.Fatal(posted.log)
 	}
-	Equal(t, "posts", []any{c.github.Checks[0].HeadSHA, len(c.github.Checks[0].Output.Annotations), c.github.Comments[0].Pull}, []any{head, 1, pullNumber})
+	Equal(
+		t,
+		"posts",
+		[]any{c.github.Checks[0].HeadSHA, len(c.github.Checks[0].Output.Annotations), c.github.Comments[0].Pull},
+		[]any{head, 1, pullNumber},
+	)
 }
 
 func TestActReportsOnly(t *testing.T) {

@@ -10,20 +10,35 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestABrowserLegOfTheShopFindsChromium(t *testing.T) {
 	const moneyTest = "core/money/src/commonTest/kotlin/shop/money/MoneyTest.kt"
 	b := shop(t)
-	b.Append("core/money/build.gradle.kts", Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/dependencies/browser.gradle.kts"))
+	b.Append(
+		"core/money/build.gradle.kts",
+		Dir{T: t, Root: ProjectRoot()}.Read("e2e/testdata/dependencies/browser.gradle.kts"),
+	)
 	b.Edit(moneyTest, "Money(350)", "Money(351)")
-	e := b.With("CHROME_BIN=").JSON("parallel", "--test-type", "js", "--exclude-task", "jsNodeTest", "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed)
+	e := b.With("CHROME_BIN=").
+		JSON("parallel", "--test-type", "js", "--exclude-task", "jsNodeTest", "--retries", "1").
+		Want(1, result.TestsFailed, result.ModuleFailed)
 	failure := e.Failures()[0]
-	Equal(t, "failure", []any{counts(e), failure.Tasks, place(failure.Place)}, []any{[3]int{4, 1, 0}, []string{"jsBrowserTest"}, b.at(moneyTest, "fun addsCents")})
-	Equal(t, "tests in the retry", strings.Count(b.Read(b.glob("**/last-run/*/junit/*-retry-1/*.xml")[0]), "<testcase"), 1)
+	Equal(
+		t,
+		"failure",
+		[]any{counts(e), failure.Tasks, place(failure.Place)},
+		[]any{[3]int{4, 1, 0}, []string{"jsBrowserTest"}, b.at(moneyTest, "fun addsCents")},
+	)
+	Equal(
+		t,
+		"tests in the retry",
+		strings.Count(b.Read(b.glob("**/last-run/*/junit/*-retry-1/*.xml")[0]), "<testcase"),
+		1,
+	)
 }
 
 func TestScreenshotOfAPage(t *testing.T) {
@@ -31,8 +46,12 @@ func TestScreenshotOfAPage(t *testing.T) {
 		w.Header().Set("Content-Type", "text/html")
 		steps := map[string]int{"/settles": 25, "/restless": 1e6}[r.URL.Path]
 		if steps > 0 {
-			fmt.Fprintf(w, `<body style="margin:0"><div id="bar" style="height:200px;width:0;background:red"></div><script>
-				let step = 0; setInterval(() => { if (step < %d) bar.style.width = 20 * ++step + "px" }, 100)</script>`, steps)
+			fmt.Fprintf(
+				w,
+				`<body style="margin:0"><div id="bar" style="height:200px;width:0;background:red"></div><script>
+				let step = 0; setInterval(() => { if (step < %d) bar.style.width = 20 * ++step + "px" }, 100)</script>`,
+				steps,
+			)
 		}
 	}))
 	defer server.Close()

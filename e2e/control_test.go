@@ -13,13 +13,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/events"
-	"github.com/kmp-test-action/kmp-test-action/internal/junit"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
 
 // stream reads the whole lines of an events file, and holds each to the published schema.
@@ -35,7 +35,7 @@ func stream(t *testing.T, path string) (all []events.Event) {
 
 // ran lists the tests that Gradle reported.
 func ran(t *testing.T, path string) []string {
-	tests := project.Set{}
+	tests := sets.Set{}
 	for _, event := range stream(t, path) {
 		if event.Kind == events.TestEnded {
 			tests[junit.Method(strings.TrimPrefix(event.Test, "demo."))] = true
@@ -46,8 +46,11 @@ func ran(t *testing.T, path string) []string {
 
 func TestTagsAndMatchSelectExactly(t *testing.T) {
 	b := basic(t)
-	b.Write("tools/build.gradle", `dependencies { testImplementation 'org.junit.jupiter:junit-jupiter:5.14.5'; testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.14.5' }
-		test.useJUnitPlatform()`)
+	b.Write(
+		"tools/build.gradle",
+		`dependencies { testImplementation 'org.junit.jupiter:junit-jupiter:5.14.5'; testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.14.5' }
+		test.useJUnitPlatform()`,
+	)
 	b.Write(upperTest, `package demo.tools;
 		import org.junit.jupiter.api.*;
 		@Tag("db") @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Database {}
@@ -76,15 +79,49 @@ func TestTagsAndMatchSelectExactly(t *testing.T) {
 		"--match ^lib/ --tags demo.Slow":     "SumsTest.adds",
 		"--test tools::UpperTest.Inner.deep": "tools.UpperTest.Inner.deep",
 	} {
-		b.JSON(append([]string{"parallel", "--no-coverage", "--rerun", "--events", file}, strings.Fields(flags)...)...).OK()
+		b.JSON(append([]string{"parallel", "--no-coverage", "--rerun", "--events", file}, strings.Fields(flags)...)...).
+			OK()
 		Equal(t, flags, ran(t, file), strings.Fields(want))
 	}
 	b.JSON("parallel", "--dry-run", "--tags", "none").Want(2, result.NoTestsFound, result.NoTestModules)
-	Equal(t, "candidates", b.JSON("parallel", "--dry-run", "--test", "adds*").Want(2, result.ConfigError, result.AmbiguousTest).Errors[0].Candidates,
-		[]string{"lib::demo.RowsTest.addsRows", "lib::demo.SumsTest.adds", "lib::demo.SumsTest.addsZero"})
+	Equal(
+		t,
+		"candidates",
+		b.JSON("parallel", "--dry-run", "--test", "adds*").Want(2, result.ConfigError, result.AmbiguousTest).Errors[0].Candidates,
+		[]string{"lib::demo.RowsTest.addsRows", "lib::demo.SumsTest.adds", "lib::demo.SumsTest.addsZero"},
+	)
 
-	wrong := b.JSON("parallel", "--dry-run", "--scope", "changed", "--base", "nowhere", "--module-filter", "x,y", "--variant", "beta", "--flavor", "free", "--extra-task", "z")
-	Equal(t, "problems in one preflight", len(wrong.Want(2, result.ConfigError, result.GitError, result.NoTestModules, result.InvalidFlagValue, result.FlavorUnused).Errors), 6)
+	wrong := b.JSON(
+		"parallel",
+		"--dry-run",
+		"--scope",
+		"changed",
+		"--base",
+		"nowhere",
+		"--module-filter",
+		"x,y",
+		"--variant",
+		"beta",
+		"--flavor",
+		"free",
+		"--extra-task",
+		"z",
+	)
+	Equal(
+		t,
+		"problems in one preflight",
+		len(
+			wrong.Want(
+				2,
+				result.ConfigError,
+				result.GitError,
+				result.NoTestModules,
+				result.InvalidFlagValue,
+				result.FlavorUnused,
+			).Errors,
+		),
+		6,
+	)
 }
 
 // The samples are those that a reader of sources could get wrong. JUnit's own tag filter says what must run.
@@ -124,9 +161,18 @@ func TestFailFast(t *testing.T) {
 	b := basic(t)
 	b.Call = b.With("KMP_TEST_ON_FAILURE=fail-fast", "KMP_TEST_MAX_WORKERS=1", "KMP_TEST_COVERAGE_TOOL=none")
 	b.Write("tools/build.gradle", "test.mustRunAfter ':lib:test'")
-	b.Edit(sumsTest, addsZero, `java.io.File mark = new java.io.File("build/failed"); assertEquals(false, !mark.delete() && mark.mkdirs());`)
+	b.Edit(
+		sumsTest,
+		addsZero,
+		`java.io.File mark = new java.io.File("build/failed"); assertEquals(false, !mark.delete() && mark.mkdirs());`,
+	)
 	e := b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
-	Equal(t, "not run", []any{slices.Contains(e.SkippedFor(result.FailFast), ":tools:test"), b.glob("tools/build/test-results")}, []any{true, []string(nil)})
+	Equal(
+		t,
+		"not run",
+		[]any{slices.Contains(e.SkippedFor(result.FailFast), ":tools:test"), b.glob("tools/build/test-results")},
+		[]any{true, []string(nil)},
+	)
 
 	b.Remove("lib/build/failed")
 	e = b.JSON("parallel", "--retries", "1").OK()
@@ -139,7 +185,9 @@ func TestEventsArriveLiveAndCtrlCSeals(t *testing.T) {
 	interrupt := func(ready func([]events.Event) bool, times int, flags ...string) ([]events.Event, string) {
 		var stdout bytes.Buffer
 		file := filepath.Join(t.TempDir(), "events")
-		cmd := exec.Command(binary(t, "kmp-test"), append([]string{"parallel", "--json", "--events", file}, flags...)...)
+		cmd := exec.Command(
+			binary(t, "kmp-test"),
+			append([]string{"parallel", "--json", "--events", file}, flags...)...)
 		cmd.Dir, cmd.Env, cmd.Stdout = b.Root, clitest.Environ(), &stdout
 		Must(t, cmd.Start())
 		waitFor(t, func() bool { return ready(stream(t, file)) })
@@ -149,20 +197,34 @@ func TestEventsArriveLiveAndCtrlCSeals(t *testing.T) {
 		}
 		_ = cmd.Wait()
 		all := stream(t, file)
-		verdicts := slices.DeleteFunc(slices.Clone(all), func(event events.Event) bool { return event.Kind != events.Verdict })
-		Equal(t, "the end", []any{cmd.ProcessState.ExitCode(), len(verdicts), all[len(all)-1].Status}, []any{3, 1, result.Cancelled})
+		verdicts := slices.DeleteFunc(
+			slices.Clone(all),
+			func(event events.Event) bool { return event.Kind != events.Verdict },
+		)
+		Equal(
+			t,
+			"the end",
+			[]any{cmd.ProcessState.ExitCode(), len(verdicts), all[len(all)-1].Status},
+			[]any{3, 1, result.Cancelled},
+		)
 		return all, stdout.String()
 	}
 	all, printed := interrupt(func(all []events.Event) bool {
 		return slices.ContainsFunc(all, func(event events.Event) bool { return event.Test == "demo.SumsTest.addsZero" })
 	}, 1)
 	Equal(t, "first event", all[0].Kind, events.Plan)
-	b.JSON("evidence", "verify", "--seal", clitest.Parse(t, clitest.Output{ExitCode: 3, Stdout: printed}).Evidence.Seal).OK()
+	b.JSON("evidence", "verify", "--seal", clitest.Parse(t, clitest.Output{ExitCode: 3, Stdout: printed}).Evidence.Seal).
+		OK()
 	waitFor(t, func() bool { return workersIn(b) == 0 })
 
 	// This one does not end when it is asked to, so only the second signal can stop the run early.
 	b.Write(".gradle/stubborn", "trap '' TERM; touch .gradle/started; sleep 3")
-	_, printed = interrupt(func([]events.Event) bool { return len(b.glob(".gradle/started")) > 0 }, 2, "--gradle-command", "sh .gradle/stubborn")
+	_, printed = interrupt(
+		func([]events.Event) bool { return len(b.glob(".gradle/started")) > 0 },
+		2,
+		"--gradle-command",
+		"sh .gradle/stubborn",
+	)
 	Equal(t, "output after a second signal", printed, "")
 }
 

@@ -14,11 +14,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
 
 const (
@@ -41,7 +41,12 @@ func newLab(t *testing.T) lab {
 		l.Remove(tool)
 		Must(t, os.Symlink(binary(t, "fakedevices"), l.Path(tool)))
 	}
-	l.env = []string{"FAKE_DEVICES=" + l.Root, "ANDROID_HOME=" + l.Path("sdk"), "PATH=" + l.Path("bin") + ":" + os.Getenv("PATH"), "CI=true"}
+	l.env = []string{
+		"FAKE_DEVICES=" + l.Root,
+		"ANDROID_HOME=" + l.Path("sdk"),
+		"PATH=" + l.Path("bin") + ":" + os.Getenv("PATH"),
+		"CI=true",
+	}
 	t.Cleanup(func() {
 		Equal(t, "calls that the real tools would reject", l.Read("violations"), "")
 		proc.End(l.processes())
@@ -65,7 +70,12 @@ func (l lab) wantNothingLeft(t *testing.T, b build) {
 	t.Helper()
 	claims := build{clitest.Call{Dir: Dir{T: t, Root: os.Getenv("KMP_RIG")}}}.glob("devices/*.json")
 	simulators := build{clitest.Call{Dir: l.Dir}}.glob("apple/*")
-	Equal(t, "processes, claims, emulators and simulators left", []int{len(l.processes()), len(claims), len(b.glob("**/*.avd")), len(simulators)}, []int{0, 0, 0, 0})
+	Equal(
+		t,
+		"processes, claims, emulators and simulators left",
+		[]int{len(l.processes()), len(claims), len(b.glob("**/*.avd")), len(simulators)},
+		[]int{0, 0, 0, 0},
+	)
 }
 
 func deviceBuild(t *testing.T) (build, lab) {
@@ -98,13 +108,40 @@ func TestDevices(t *testing.T) {
 		}
 		Equal(t, "by default", plan().OK().Planned(), []string{":app:testFreeArmStagingUnitTest"})
 		Equal(t, "device legs left out", len(plan().SkippedFor(result.NeedsDevice)), 6)
-		Equal(t, "a module with only device tests", clitest.Codes(b.With("SKIP_ANDROID_MODULES=app", "KMP_TEST_TEST_TYPE=all").JSON("plan").OK().Warnings), []result.Code{result.InstrumentedOnly})
-		Equal(t, "by flavor and type", plan("--flavor", "paid", "--variant", "Release").OK().Planned(), []string{":app:testPaidArmReleaseUnitTest"})
-		Equal(t, "by name", plan("--android-variant", "freeX86Debug").OK().Planned(), []string{":app:testFreeX86DebugUnitTest"})
+		Equal(
+			t,
+			"a module with only device tests",
+			clitest.Codes(b.With("SKIP_ANDROID_MODULES=app", "KMP_TEST_TEST_TYPE=all").JSON("plan").OK().Warnings),
+			[]result.Code{result.InstrumentedOnly},
+		)
+		Equal(
+			t,
+			"by flavor and type",
+			plan("--flavor", "paid", "--variant", "Release").OK().Planned(),
+			[]string{":app:testPaidArmReleaseUnitTest"},
+		)
+		Equal(
+			t,
+			"by name",
+			plan("--android-variant", "freeX86Debug").OK().Planned(),
+			[]string{":app:testFreeX86DebugUnitTest"},
+		)
 		Equal(t, "all of a flavor", len(plan("--variant", "all", "--flavor", "arm").OK().Planned()), 6)
-		Contains(t, plan("--flavor", "free").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "freeArmStaging, freeX86Staging")
-		Contains(t, plan("--flavor", "gratis").Want(2, result.ConfigError, result.FlavorUnused).Errors[0].Message, "arm, free, paid, x86")
-		Contains(t, plan("--variant", "beta").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message, "paidArmRelease")
+		Contains(
+			t,
+			plan("--flavor", "free").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message,
+			"freeArmStaging, freeX86Staging",
+		)
+		Contains(
+			t,
+			plan("--flavor", "gratis").Want(2, result.ConfigError, result.FlavorUnused).Errors[0].Message,
+			"arm, free, paid, x86",
+		)
+		Contains(
+			t,
+			plan("--variant", "beta").Want(2, result.ConfigError, result.InvalidFlagValue).Errors[0].Message,
+			"paidArmRelease",
+		)
 		for file, legs := range map[string]int{"app/src/main/res/values/strings.xml": 1, "shared/src/iosTest/a.txt": 0} {
 			b.Write(file, "")
 			atADesk := b.With("CI=").JSON("plan", "--test-type", "androidUnit", "--scope", "changed")
@@ -113,8 +150,12 @@ func TestDevices(t *testing.T) {
 		}
 		b.Write("app/build.gradle", "plugins { id 'com.android.base'; id 'com.android.compose.screenshot' }")
 		e := plan().OK()
-		Equal(t, "with Compose's screenshot tests", []any{e.Planned(), len(e.SkippedFor(result.RecordsSnapshots)), len(e.Warnings)},
-			[]any{[]string{":app:testFreeArmStagingUnitTest", ":app:validateFreeArmStagingScreenshotTest"}, 2, 0})
+		Equal(
+			t,
+			"with Compose's screenshot tests",
+			[]any{e.Planned(), len(e.SkippedFor(result.RecordsSnapshots)), len(e.Warnings)},
+			[]any{[]string{":app:testFreeArmStagingUnitTest", ":app:validateFreeArmStagingScreenshotTest"}, 2, 0},
+		)
 	})
 
 	each("Android's own coverage", "", func(t *testing.T, b build) {
@@ -122,7 +163,10 @@ func TestDevices(t *testing.T) {
 		defer b.Git("clean", "-fdq")
 		b.Call = b.With("KMP_TEST_TEST_TYPE=androidUnit")
 		b.Write("app/build.gradle", "plugins { id 'com.android.base'; id 'standin.coverage' }")
-		b.Write("app/src/main/java/demo/App.java", "package demo;\nclass App {\n static void used() {}\n static void unused() {}\n}\n")
+		b.Write(
+			"app/src/main/java/demo/App.java",
+			"package demo;\nclass App {\n static void used() {}\n static void unused() {}\n}\n",
+		)
 		// A module whose only test sources are yet to be generated, and turn out to be none.
 		b.Append("settings.gradle", "\ninclude 'idle'")
 		b.Write("idle/build.gradle", b.Read("app/build.gradle")+"\nsourceSets.test.java.srcDir 'build/generated'")
@@ -130,36 +174,90 @@ func TestDevices(t *testing.T) {
 		b.Edit(unitTest, "// works", "App.used();")
 		want := result.Ratio{Covered: 1, Missed: 3}
 		e := b.JSON("parallel", "--min-line-coverage", "25").OK()
-		Equal(t, "lines, and the variants reported on", []any{e.Coverage.Lines(), b.glob("app/build/reports/coverage/**/*.xml")}, []any{want, []string{"app/build/reports/coverage/test/freeArm/staging/report.xml"}})
+		Equal(
+			t,
+			"lines, and the variants reported on",
+			[]any{e.Coverage.Lines(), b.glob("app/build/reports/coverage/**/*.xml")},
+			[]any{want, []string{"app/build/reports/coverage/test/freeArm/staging/report.xml"}},
+		)
 		b.Edit(unitTest, "App.used();", "App.used(); org.junit.Assert.fail();")
-		Equal(t, "lines after a failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Coverage.Lines(), want)
-		Equal(t, "for a variant without coverage", clitest.Codes(b.JSON("plan", "--variant", "release").OK().Warnings), []result.Code{result.NoCoverageData})
+		Equal(
+			t,
+			"lines after a failure",
+			b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Coverage.Lines(),
+			want,
+		)
+		Equal(
+			t,
+			"for a variant without coverage",
+			clitest.Codes(b.JSON("plan", "--variant", "release").OK().Warnings),
+			[]result.Code{result.NoCoverageData},
+		)
 	})
 
 	each("a failure is captured, and retried alone", "helper-holds-pipe", func(t *testing.T, b build) {
-		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`)
+		b.Edit(
+			screenTest,
+			"// opens",
+			`if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`,
+		)
 		e := emulator(b, "--clear-data", "--system-image", "aosp_atd").OK()
-		Equal(t, "tests", []any{e.Tests.Total, e.Flaky[0].Test, e.Flaky[0].Tasks}, []any{3, "demo.ScreenTest.testOpens", []string{"connectedFreeArmStagingAndroidTest@api-34"}})
-		Equal(t, "tests started, data cleared, animations off, image", []int{l.calls("adb.*started"), l.calls("adb.*pm clear demo.app"), l.calls("adb.*_scale 0"), l.calls("sdkmanager.*aosp_atd")}, []int{4, 1, 3, 1})
+		Equal(
+			t,
+			"tests",
+			[]any{e.Tests.Total, e.Flaky[0].Test, e.Flaky[0].Tasks},
+			[]any{3, "demo.ScreenTest.testOpens", []string{"connectedFreeArmStagingAndroidTest@api-34"}},
+		)
+		Equal(
+			t,
+			"tests started, data cleared, animations off, image",
+			[]int{
+				l.calls("adb.*started"),
+				l.calls("adb.*pm clear demo.app"),
+				l.calls("adb.*_scale 0"),
+				l.calls("sdkmanager.*aosp_atd"),
+			},
+			[]int{4, 1, 3, 1},
+		)
 		for i, want := range []string{"\x89PNG", "started: testOpens", "</hierarchy>"} {
 			Contains(t, b.Read(".kmp-test-runner/last-run/"+e.Attachments[i].File), want)
 		}
 		proc.End(l.processes()) // adb's helper is not ours to end
 	})
 
-	each("a crash of the app is neither retried nor quarantined, since later tests never ran", "", func(t *testing.T, b build) {
-		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/crashed").createNewFile()) throw new Error();`)
-		b.Write(".kmp-test-runner.json", `{"quarantine": [{"test": "ScreenTest#testOpens", "reason": "Crashes", "expires": "2999-01-01"}]}`)
-		defer b.Remove(".kmp-test-runner.json")
-		failure := emulator(b, "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0]
-		Contains(t, failure.Test+" "+failure.Cause, "testOpens", "Process crashed")
-	})
+	each(
+		"a crash of the app is neither retried nor quarantined, since later tests never ran",
+		"",
+		func(t *testing.T, b build) {
+			b.Edit(
+				screenTest,
+				"// opens",
+				`if (new java.io.File("`+t.TempDir()+`/crashed").createNewFile()) throw new Error();`,
+			)
+			b.Write(
+				".kmp-test-runner.json",
+				`{"quarantine": [{"test": "ScreenTest#testOpens", "reason": "Crashes", "expires": "2999-01-01"}]}`,
+			)
+			defer b.Remove(".kmp-test-runner.json")
+			failure := emulator(b, "--retries", "1").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0]
+			Contains(t, failure.Test+" "+failure.Cause, "testOpens", "Process crashed")
+		},
+	)
 
 	each("kmp-test-runner's names for a retry and its captures", "", func(t *testing.T, b build) {
-		b.Edit(screenTest, "// opens", `if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`)
+		b.Edit(
+			screenTest,
+			"// opens",
+			`if (new java.io.File("`+t.TempDir()+`/failed").createNewFile()) throw new IllegalStateException("no view");`,
+		)
 		captures := NewDir(t, nil)
 		e := b.JSON("android", "--api-levels", "34", "--auto-retry", "--capture-dir", captures.Root).OK()
-		Equal(t, "flaky, data cleared and modules", []any{e.Tests.Flaky, l.calls("adb.*pm clear"), e.Android.Modules}, []any{1, 0, []string{"app"}})
+		Equal(
+			t,
+			"flaky, data cleared and modules",
+			[]any{e.Tests.Flaky, l.calls("adb.*pm clear"), e.Android.Modules},
+			[]any{1, 0, []string{"app"}},
+		)
 		Contains(t, captures.Read(e.Attachments[0].File), "PNG")
 	})
 
@@ -186,11 +284,18 @@ func TestDevices(t *testing.T) {
 	}
 	each("one restart", "dies-once", func(t *testing.T, b build) {
 		e := emulator(b).OK()
-		Equal(t, "result", []any{e.Tests.Passed, e.Tests.Flaky, clitest.Codes(e.Warnings), l.calls("emulator -avd")}, []any{3, 0, []result.Code{result.DeviceRestarted}, 2})
+		Equal(
+			t,
+			"result",
+			[]any{e.Tests.Passed, e.Tests.Flaky, clitest.Codes(e.Warnings), l.calls("emulator -avd")},
+			[]any{3, 0, []result.Code{result.DeviceRestarted}, 2},
+		)
 	})
 	each("an unknown level, and a licence that nobody accepted", "", func(_ *testing.T, b build) {
 		b.JSON("parallel", "--api-levels", "99").Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
-		b.With("CI=").JSON("parallel", "--api-levels", "28").Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
+		b.With("CI=").
+			JSON("parallel", "--api-levels", "28").
+			Want(3, result.EnvironmentError, result.InstrumentedSetupFailed)
 	})
 	each("annotations choose tests", "", func(t *testing.T, b build) {
 		b.Edit(screenTest, "class ScreenTest", "class ScreenTest implements Cloneable") // as JUnit 3 has it
@@ -208,7 +313,14 @@ func TestDevices(t *testing.T) {
 			data.text = '{"benchmarks": [{"name": "opens", "className": "demo.ScreenTest", "metrics": {"timeNs": {"median": 42}}}]}'
 		}`)
 		e := b.JSON("benchmark", "--platform", "android", "--api-levels", "34").OK()
-		Equal(t, "scores", e.Benchmark.Scores, []result.Score{{Task: connected + "@api-34", Name: "demo.ScreenTest.opens", Metric: "timeNs", Score: 42, Unit: "ns"}})
+		Equal(
+			t,
+			"scores",
+			e.Benchmark.Scores,
+			[]result.Score{
+				{Task: connected + "@api-34", Name: "demo.ScreenTest.opens", Metric: "timeNs", Score: 42, Unit: "ns"},
+			},
+		)
 	})
 	each("zero tests", "", func(_ *testing.T, b build) {
 		b.Write(screenTest, strings.ReplaceAll(b.Read(screenTest), "void test", "void check"))
@@ -216,7 +328,11 @@ func TestDevices(t *testing.T) {
 	})
 	each("a device test that hangs", "", func(t *testing.T, b build) {
 		b.Edit(screenTest, "// opens", `while (new java.io.File("`+t.TempDir()+`").exists()) Thread.sleep(50);`)
-		Contains(t, emulator(b, "--stall-timeout", "8").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed).Errors[0].Message, "demo.ScreenTest.testOpens")
+		Contains(
+			t,
+			emulator(b, "--stall-timeout", "8").Want(3, result.Incomplete, result.Stalled, result.ModuleFailed).Errors[0].Message,
+			"demo.ScreenTest.testOpens",
+		)
 	})
 
 	each("snapshots", "", func(t *testing.T, b build) {
@@ -224,14 +340,34 @@ func TestDevices(t *testing.T) {
 		for range 2 {
 			emulator(b, "--device-cache", cache).OK()
 		}
-		Equal(t, "devices created, and boots from a snapshot", []int{l.calls("avdmanager"), l.calls("emulator .* -snapshot ")}, []int{1, 1})
+		Equal(
+			t,
+			"devices created, and boots from a snapshot",
+			[]int{l.calls("avdmanager"), l.calls("emulator .* -snapshot ")},
+			[]int{1, 1},
+		)
 	})
 
 	each("a long leg is split", "", func(t *testing.T, b build) {
-		timings, err := json.Marshal(history.Timings{Format: history.Format, Tasks: map[string]history.TaskTiming{connected: {Seconds: result.Ptr(1800.0)}}})
+		timings, err := json.Marshal(
+			history.Timings{
+				Format: history.Format,
+				Tasks:  map[string]history.TaskTiming{connected: {Seconds: result.Ptr(1800.0)}},
+			},
+		)
 		Must(t, err)
-		s := b.shard("--shards", "2", "--history", NewDir(t, map[string]string{"shared/timings.json": string(timings)}).Root)
-		Equal(t, "shards, tests and test starts", []int{len(s.runs), s.merge().OK().Tests.Total, l.calls("adb.*started")}, []int{2, 3, 3})
+		s := b.shard(
+			"--shards",
+			"2",
+			"--history",
+			NewDir(t, map[string]string{"shared/timings.json": string(timings)}).Root,
+		)
+		Equal(
+			t,
+			"shards, tests and test starts",
+			[]int{len(s.runs), s.merge().OK().Tests.Total, l.calls("adb.*started")},
+			[]int{2, 3, 3},
+		)
 	})
 
 	each("attached and managed devices", "", func(t *testing.T, b build) {
@@ -248,17 +384,43 @@ func TestDevices(t *testing.T) {
 		want(result.DeviceOffline, "--device", "asleep")
 		want(result.DeviceUnauthorized, "--device", "locked")
 		Equal(t, "tests", b.JSON("parallel", "--device", "phone").OK().Tests.Passed, 3)
-		Equal(t, "one method", b.JSON("android", "--device", "phone", "--test-filter", "*Screen*#testOpens").OK().Tests.Total, 1)
+		Equal(
+			t,
+			"one method",
+			b.JSON("android", "--device", "phone", "--test-filter", "*Screen*#testOpens").OK().Tests.Total,
+			1,
+		)
 		class := b.JSON("android", "--device", "phone", "--test-filter", "demo.ScreenTest").OK()
-		Equal(t, "one class, in one launch", []any{class.Tests.Total, launches(b.lastLog()), class.Android.DeviceSerial}, []any{3, 1, "phone"})
-		b.JSON("android", "--device", "phone", "--test-filter", "demo.Screen").Want(2, result.NoTestsFound, result.NoTestModules)
+		Equal(
+			t,
+			"one class, in one launch",
+			[]any{class.Tests.Total, launches(b.lastLog()), class.Android.DeviceSerial},
+			[]any{3, 1, "phone"},
+		)
+		b.JSON("android", "--device", "phone", "--test-filter", "demo.Screen").
+			Want(2, result.NoTestsFound, result.NoTestModules)
 		listed := b.With("KMP_TEST_SKIP_ADB=1").JSON("android").OK()
-		Equal(t, "without adb", []any{listed.DryRun, listed.Planned(), clitest.Codes(listed.Warnings)}, []any{true, []string{connected}, []result.Code{result.ListOnly}})
+		Equal(
+			t,
+			"without adb",
+			[]any{listed.DryRun, listed.Planned(), clitest.Codes(listed.Warnings)},
+			[]any{true, []string{connected}, []result.Code{result.ListOnly}},
+		)
 		Equal(t, "emulators started, and settings changed", l.calls("emulator|adb.*settings"), 0)
-		Equal(t, "frames", b.JSON("screenshot", "--android", "phone", "--file", t.TempDir()+"/a.png").OK().Screenshot.Attempts, 2)
+		Equal(
+			t,
+			"frames",
+			b.JSON("screenshot", "--android", "phone", "--file", t.TempDir()+"/a.png").OK().Screenshot.Attempts,
+			2,
+		)
 
 		managed := b.JSON("parallel", "--device-task", "pixel2Paid*").OK()
-		Equal(t, "managed", []any{managed.Planned(), managed.Tests.Passed}, []any{[]string{":app:pixel2PaidArmStagingAndroidTest"}, 3})
+		Equal(
+			t,
+			"managed",
+			[]any{managed.Planned(), managed.Tests.Passed},
+			[]any{[]string{":app:pixel2PaidArmStagingAndroidTest"}, 3},
+		)
 	})
 
 	each("simulators", "", func(t *testing.T, b build) {
@@ -274,11 +436,25 @@ func TestDevices(t *testing.T) {
 		}
 		b.With(jdk("x86_64")).JSON("parallel").Want(3, result.EnvironmentError, result.JDKMismatch)
 		b.Call = b.With(jdk("aarch64"))
-		Contains(t, b.JSON("parallel", "--simulator", "iPhone 17").Want(3, result.EnvironmentError, result.SimulatorUnavailable).Errors[0].Message, "iOS 18.2 (iPad Air, iPhone 16")
+		Contains(
+			t,
+			b.JSON("parallel", "--simulator", "iPhone 17").Want(3, result.EnvironmentError, result.SimulatorUnavailable).Errors[0].Message,
+			"iOS 18.2 (iPad Air, iPhone 16",
+		)
 		b.JSON("parallel").OK()
 		b.Edit(sharedTest, "// works", "org.junit.Assert.fail();")
-		e := b.JSON("parallel", "--simulator", "Apple TV 4K, iphone 15@17").Want(1, result.TestsFailed, result.ModuleFailed)
-		Equal(t, "simulators and captures", []int{l.calls("xcrun simctl create .*iPhone-16 .*iOS-18-2"), l.calls("xcrun simctl create .*iPhone-15 .*iOS-17-5"), len(e.Attachments)}, []int{1, 1, 2})
+		e := b.JSON("parallel", "--simulator", "Apple TV 4K, iphone 15@17").
+			Want(1, result.TestsFailed, result.ModuleFailed)
+		Equal(
+			t,
+			"simulators and captures",
+			[]int{
+				l.calls("xcrun simctl create .*iPhone-16 .*iOS-18-2"),
+				l.calls("xcrun simctl create .*iPhone-15 .*iOS-17-5"),
+				len(e.Attachments),
+			},
+			[]int{1, 1, 2},
+		)
 	})
 
 	each("extra tasks", "", func(t *testing.T, b build) {
@@ -289,14 +465,29 @@ func TestDevices(t *testing.T) {
 		tasks.register('verifyThroughTests') { dependsOn 'testPaidArmDebugUnitTest' }`)
 		Equal(t, "warnings", clitest.Codes(b.JSON("plan").OK().Warnings), []result.Code{result.ScreenshotsNotVerified})
 		b.JSON("plan", "--extra-task", "verifyShot").Want(2, result.ConfigError, result.InvalidFlagValue)
-		e := b.JSON("parallel", "--extra-task", "app:verifyShots", "--attach", "**/diffs/*").Want(1, result.TestsFailed, result.ModuleFailed)
+		e := b.JSON("parallel", "--extra-task", "app:verifyShots", "--attach", "**/diffs/*").
+			Want(1, result.TestsFailed, result.ModuleFailed)
 		Contains(t, e.Errors[0].Message, "1 image differs")
-		Equal(t, "attached, and warnings", []any{b.Read(".kmp-test-runner/last-run/" + e.Attachments[0].File), len(e.Warnings)}, []any{"pixels", 0})
+		Equal(
+			t,
+			"attached, and warnings",
+			[]any{b.Read(".kmp-test-runner/last-run/" + e.Attachments[0].File), len(e.Warnings)},
+			[]any{"pixels", 0},
+		)
 
-		b.Call = b.With("KMP_TEST_EXTRA_TASK=verifyThroughTests", "KMP_TEST_VARIANT=staging", "KMP_TEST_EXCLUDE_TASK=*StagingUnitTest")
+		b.Call = b.With(
+			"KMP_TEST_EXTRA_TASK=verifyThroughTests",
+			"KMP_TEST_VARIANT=staging",
+			"KMP_TEST_EXCLUDE_TASK=*StagingUnitTest",
+		)
 		Equal(t, "legs", b.JSON("parallel").OK().Tasks.Passed, 1)
 		b.Edit("app/src/test/java/demo/UnitTest.java", "// works", "org.junit.Assert.fail();")
-		Equal(t, "failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].Tasks, []string{"verifyThroughTests"})
+		Equal(
+			t,
+			"failure",
+			b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].Tasks,
+			[]string{"verifyThroughTests"},
+		)
 	})
 
 	each("cancellation", "never-boots", func(t *testing.T, b build) {
@@ -307,7 +498,8 @@ func TestDevices(t *testing.T) {
 		waitFor(t, func() bool { return l.calls("emulator -avd") > 0 })
 		Must(t, cmd.Process.Signal(syscall.SIGTERM))
 		_ = cmd.Wait()
-		clitest.Parse(t, clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String()}).Want(3, result.Cancelled, result.RunCancelled)
+		clitest.Parse(t, clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String()}).
+			Want(3, result.Cancelled, result.RunCancelled)
 	})
 }
 
@@ -359,7 +551,12 @@ func TestEightRunsNeverShareADevice(t *testing.T) {
 	Equal(t, "what the killed runs left", len(checkouts.glob("**/*.avd")), 3)
 
 	b.JSON("parallel", "--test-type", "androidInstrumented", "--api-levels", "34").OK()
-	Equal(t, "their emulator with its helper, and their daemon", []int{len(l.processes()), len(theirDaemons())}, []int{2, 1})
+	Equal(
+		t,
+		"their emulator with its helper, and their daemon",
+		[]int{len(l.processes()), len(theirDaemons())},
+		[]int{2, 1},
+	)
 	proc.End(l.processes())
 	l.wantNothingLeft(t, checkouts)
 }
@@ -370,7 +567,10 @@ func TestWithNoDeviceTheStandInAnswersAsRealADB(t *testing.T) {
 		cmd := exec.Command(adb, args...)
 		cmd.Env = append(slices.Clone(l.env), "HOME="+l.Root)
 		out, _ := cmd.CombinedOutput()
-		return [2]any{strings.TrimPrefix(strings.TrimPrefix(string(out), "error: "), "adb: "), cmd.ProcessState.ExitCode()}
+		return [2]any{
+			strings.TrimPrefix(strings.TrimPrefix(string(out), "error: "), "adb: "),
+			cmd.ProcessState.ExitCode(),
+		}
 	}
 	ask("/usr/bin/adb", "start-server")
 	defer ask("/usr/bin/adb", "kill-server")
@@ -402,13 +602,38 @@ func TestActShopAndDeviceShards(t *testing.T) {
 	for _, shard := range e.Plan.Shards {
 		shards = append(shards, shard.ID+" "+shard.Runner)
 	}
-	Equal(t, "shards", shards, []string{"android-30-1 ubuntu-latest", "android-34-1 ubuntu-latest", "linux-1 ubuntu-latest", "macos-1 macos-latest"})
-	Equal(t, "legs, comments and annotations", []any{e.Tasks, len(c.github.Comments), len(c.github.Checks[0].Output.Annotations)}, []any{result.Tasks{Total: 6, Passed: 4, Failed: 2}, 1, 1})
+	Equal(
+		t,
+		"shards",
+		shards,
+		[]string{
+			"android-30-1 ubuntu-latest",
+			"android-34-1 ubuntu-latest",
+			"linux-1 ubuntu-latest",
+			"macos-1 macos-latest",
+		},
+	)
+	Equal(
+		t,
+		"legs, comments and annotations",
+		[]any{e.Tasks, len(c.github.Comments), len(c.github.Checks[0].Output.Annotations)},
+		[]any{result.Tasks{Total: 6, Passed: 4, Failed: 2}, 1, 1},
+	)
 	annotation := c.github.Checks[0].Output.Annotations[0]
-	Equal(t, "place", fmt.Sprintf("%s:%d", annotation.Path, annotation.StartLine), c.at("devices/"+screenTest, "no view"))
+	Equal(
+		t,
+		"place",
+		fmt.Sprintf("%s:%d", annotation.Path, annotation.StartLine),
+		c.at("devices/"+screenTest, "no view"),
+	)
 	Contains(t, annotation.Title, "@api-30", "@api-34")
 	const screenshot = "shard-android-34-1-attempt-1/attachments/android-screen.png"
 	Contains(t, c.github.Comments[0].Body, screenshot, "#artifacts", "jsNodeTest", "iosSimulatorArm64Test")
-	Equal(t, "uploaded screenshots", len(c.stored("artifacts/1/kmp-test.default.shard.android-34-1.1.*/"+screenshot)), 1)
+	Equal(
+		t,
+		"uploaded screenshots",
+		len(c.stored("artifacts/1/kmp-test.default.shard.android-34-1.1.*/"+screenshot)),
+		1,
+	)
 	Equal(t, "processes left", len(l.processes()), 0)
 }

@@ -16,10 +16,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/bench/tree"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/tree"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 type seenInBrowser struct {
@@ -33,11 +33,20 @@ func browse(t *testing.T, page, search string) (seen seenInBrowser) {
 	chrome, err := exec.LookPath("chromium")
 	Must(t, err)
 	cmd := exec.Command("node", filepath.Join(ProjectRoot(), "e2e/testdata/report.js"), page, search)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CHROME_BIN="+chrome, "NODE_PATH="+os.Getenv("KMP_RIG")+"/node/node_modules"), os.Stderr
+	cmd.Env, cmd.Stderr = append(
+		os.Environ(),
+		"CHROME_BIN="+chrome,
+		"NODE_PATH="+os.Getenv("KMP_RIG")+"/node/node_modules",
+	), os.Stderr
 	out, err := cmd.Output()
 	Must(t, errors.Join(err, json.Unmarshal(out, &seen)))
 	t.Logf("%s", out)
-	Equal(t, "requests, errors and markup", []any{seen.Requests, seen.Errors, seen.Injected, seen.Opened, seen.HasDark}, []any{[]string{"file://" + page}, []string{}, 0, seen.Name, true})
+	Equal(
+		t,
+		"requests, errors and markup",
+		[]any{seen.Requests, seen.Errors, seen.Injected, seen.Opened, seen.HasDark},
+		[]any{[]string{"file://" + page}, []string{}, 0, seen.Name, true},
+	)
 	return seen
 }
 
@@ -78,10 +87,15 @@ func TestThePackOfARedShardedRun(t *testing.T) {
 	b.With("BROWSER="+opener.Path("open")).JSON("evidence", "view").OK()
 	waitFor(t, func() bool { _, err := os.Stat(opener.Path("open.html")); return err == nil })
 	seen := browse(t, opener.Path("open.html"), "rows")
-	Equal(t, "the page", []any{seen.All, seen.Filtered, seen.Name, seen.Marked, seen.Missed, seen.ImageWidth, seen.Views}, []any{
-		"7 of 7 tests", "1 of 7 tests", "demo.RowsTest.isEmpty[" + markup + "]", 5, 2, 30,
-		[]string{"Failures", "Modules", "Tests", "Coverage", "Risk", "Timeline", "Screenshots", "Trends"},
-	})
+	Equal(
+		t,
+		"the page",
+		[]any{seen.All, seen.Filtered, seen.Name, seen.Marked, seen.Missed, seen.ImageWidth, seen.Views},
+		[]any{
+			"7 of 7 tests", "1 of 7 tests", "demo.RowsTest.isEmpty[" + markup + "]", 5, 2, 30,
+			[]string{"Failures", "Modules", "Tests", "Coverage", "Risk", "Timeline", "Screenshots", "Trends"},
+		},
+	)
 	Contains(t, seen.MarkedText, `assertEquals("", row)`)
 
 	again := b.JSON("evidence", "rerun").Want(1, result.TestsFailed, result.ModuleFailed)
@@ -96,5 +110,10 @@ func TestTheReportOfFiftyThousandTests(t *testing.T) {
 	Must(t, errors.Join(err, truth.Change(c.Root)))
 	c.JSON("merge", "--html", "report.html").Want(1, result.TestsFailed, result.ModuleFailed)
 	seen := browse(t, c.Path("report.html"), "case")
-	Equal(t, "counts", strings.ReplaceAll(seen.Filtered, ",", ""), fmt.Sprintf("%d of %d tests", truth.Failed, truth.Tests))
+	Equal(
+		t,
+		"counts",
+		strings.ReplaceAll(seen.Filtered, ",", ""),
+		fmt.Sprintf("%d of %d tests", truth.Failed, truth.Tests),
+	)
 }

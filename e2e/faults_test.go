@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestAFullOrReadOnlyDisk(t *testing.T) {
@@ -21,15 +21,48 @@ func TestAFullOrReadOnlyDisk(t *testing.T) {
 	whole, ownMounts := s.merge().OK(), []string{"unshare", "--mount", "sh"}
 	disk, left := NewDir(t, nil), NewDir(t, nil)
 	for _, kilobytes := range []int{4, 20, 36} {
-		script := fmt.Sprintf(`mount -t tmpfs -o size=%dk none %s; trap 'cp -R %[2]s %s/%[1]d' EXIT; "$@"`, kilobytes, disk.Root, left.Root)
-		ran := b.through(ownMounts, script, "run", "--plan", s.folder.Path("plan.json"), "--shard", "linux-1", "--out", disk.Root)
-		merged := b.JSON("merge", "--plan", s.folder.Path("plan.json"), "--results", left.Path(fmt.Sprint(kilobytes)), "--min-line-coverage", "1")
+		script := fmt.Sprintf(
+			`mount -t tmpfs -o size=%dk none %s; trap 'cp -R %[2]s %s/%[1]d' EXIT; "$@"`,
+			kilobytes,
+			disk.Root,
+			left.Root,
+		)
+		ran := b.through(
+			ownMounts,
+			script,
+			"run",
+			"--plan",
+			s.folder.Path("plan.json"),
+			"--shard",
+			"linux-1",
+			"--out",
+			disk.Root,
+		)
+		merged := b.JSON(
+			"merge",
+			"--plan",
+			s.folder.Path("plan.json"),
+			"--results",
+			left.Path(fmt.Sprint(kilobytes)),
+			"--min-line-coverage",
+			"1",
+		)
 		Equal(t, fmt.Sprint("exits with ", kilobytes, " KB"), []int{ran.ExitCode, merged.ExitCode}, []int{3, 3})
 	}
 
-	script := fmt.Sprintf(`mount -t tmpfs -o size=4k none %s; trap 'ls %[1]s >%s' EXIT; "$@"`, disk.Root, left.Path("listing"))
-	e := b.through(ownMounts, script, "merge", "--plan", s.folder.Path("plan.json"), "--results", s.folder.Path("results"), "--out", disk.Root, "--events", "/dev/full").OK()
-	Equal(t, "a merge without room", []any{e.Tests, clitest.Codes(e.Warnings), e.Evidence == nil, left.Read("listing")}, []any{whole.Tests, []result.Code{result.PublishFailed}, true, "envelope.json\n"})
+	script := fmt.Sprintf(
+		`mount -t tmpfs -o size=4k none %s; trap 'ls %[1]s >%s' EXIT; "$@"`,
+		disk.Root,
+		left.Path("listing"),
+	)
+	e := b.through(ownMounts, script, "merge", "--plan", s.folder.Path("plan.json"), "--results", s.folder.Path("results"), "--out", disk.Root, "--events", "/dev/full").
+		OK()
+	Equal(
+		t,
+		"a merge without room",
+		[]any{e.Tests, clitest.Codes(e.Warnings), e.Evidence == nil, left.Read("listing")},
+		[]any{whole.Tests, []result.Code{result.PublishFailed}, true, "envelope.json\n"},
+	)
 
 	const readOnly = `mount --bind "$PWD" "$PWD"; mount -o remount,bind,ro "$PWD"; cd "$PWD"; exec "$@"`
 	b.through(ownMounts, readOnly, "parallel").Want(3, result.EnvironmentError, result.IOError)

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func everyLeg() []string { return []string{":app:test", ":lib:test", ":tools:test"} }
@@ -102,7 +102,12 @@ func TestInputsFromOutsideALegsOwnSources(t *testing.T) {
 			{func() { b.Append("NEWS.md", "\n") }, nil},
 		} {
 			tc.change()
-			Equal(t, fmt.Sprint("change ", i, " on ", version), b.JSON("plan", "--scope", "changed", "--base", "HEAD").OK().Planned(), tc.want)
+			Equal(
+				t,
+				fmt.Sprint("change ", i, " on ", version),
+				b.JSON("plan", "--scope", "changed", "--base", "HEAD").OK().Planned(),
+				tc.want,
+			)
 			b.Git("checkout", ".")
 			b.Git("clean", "-fdq")
 		}
@@ -116,7 +121,10 @@ func TestEveryLegThatGradleRunsAgainIsSelected(t *testing.T) {
 	b := basic(t)
 	b.Git("rm", "-rq", "app", "lib", "tools")
 	b.Write("settings.gradle", "")
-	b.Append("build.gradle", "subprojects { test.actions = []; test.doLast {} } // the inputs matter, and no JVM need start\n")
+	b.Append(
+		"build.gradle",
+		"subprojects { test.actions = []; test.doLast {} } // the inputs matter, and no JVM need start\n",
+	)
 	var files []string
 	for m := range modules {
 		b.Append("settings.gradle", fmt.Sprintf("include 'm%d'\n", m))
@@ -165,11 +173,20 @@ func TestSlicesGiveTheResultOfTheWholeLeg(t *testing.T) {
 	test { useJUnitPlatform(); filter.excludeTestsMatching '*.filteredOut' }`)
 	b.Remove(sumsTest)
 	class := func(name, body string) {
-		b.Write("lib/src/test/java/demo/"+name+".java", "package demo;\nimport org.junit.jupiter.api.*;\nclass "+name+" {\n"+body+"\n}\n")
+		b.Write(
+			"lib/src/test/java/demo/"+name+".java",
+			"package demo;\nimport org.junit.jupiter.api.*;\nclass "+name+" {\n"+body+"\n}\n",
+		)
 	}
 	class("PlainTest", "@Test void adds() { Sums.add(1, 1); } @Test void filteredOut() { Assertions.fail(); }")
-	class("OuterTest", `@Test void outer() {} @Nested @DisplayName("when inside") class Inner { @Test void inner() {} }`)
-	class("TableTest", "@org.junit.jupiter.params.ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2, 3}) void each(int n) {}")
+	class(
+		"OuterTest",
+		`@Test void outer() {} @Nested @DisplayName("when inside") class Inner { @Test void inner() {} }`,
+	)
+	class(
+		"TableTest",
+		"@org.junit.jupiter.params.ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2, 3}) void each(int n) {}",
+	)
 	kept := NewDir(t, nil)
 	b.Call = b.With("KMP_TEST_EXCLUDE_TASK=app:*,tools:*")
 	b.JSON("parallel", "--history", kept.Root).OK()
@@ -191,7 +208,12 @@ func TestSlicesGiveTheResultOfTheWholeLeg(t *testing.T) {
 	sliced, whole := s.merge().OK(), b.JSON("parallel").OK()
 	Equal(t, "shards and tests", []int{len(s.runs), whole.Tests.Total}, []int{4, 7})
 	whole.Coverage.ReportFile = ""
-	Equal(t, "sliced against whole", []any{sliced.Tests, sliced.Tasks, sliced.Coverage}, []any{whole.Tests, whole.Tasks, whole.Coverage})
+	Equal(
+		t,
+		"sliced against whole",
+		[]any{sliced.Tests, sliced.Tasks, sliced.Coverage},
+		[]any{whole.Tests, whole.Tasks, whole.Coverage},
+	)
 }
 
 func TestReuse(t *testing.T) {
@@ -202,7 +224,12 @@ func TestReuse(t *testing.T) {
 	b.Call = b.With("KMP_TEST_HISTORY=history", "KMP_TEST_REUSE=true")
 	first := b.JSON("parallel").OK()
 	again := b.JSON("parallel").OK()
-	Equal(t, "with nothing changed", []any{again.Tasks.Reused, again.Tests, again.Coverage.Lines(), again.Coverage.Partial}, []any{3, first.Tests, first.Coverage.Lines(), false})
+	Equal(
+		t,
+		"with nothing changed",
+		[]any{again.Tasks.Reused, again.Tests, again.Coverage.Lines(), again.Coverage.Partial},
+		[]any{3, first.Tests, first.Coverage.Lines(), false},
+	)
 
 	wouldRun := func(flags ...string) []string {
 		return b.JSON(append([]string{"plan", "--dry-run"}, flags...)...).OK().Planned()
@@ -215,7 +242,12 @@ func TestReuse(t *testing.T) {
 
 	b.Edit(upperTest, `"A"`, `"B"`)
 	for range 2 {
-		Equal(t, "a failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Planned(), []string{":tools:test"})
+		Equal(
+			t,
+			"a failure",
+			b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Planned(),
+			[]string{":tools:test"},
+		)
 	}
 	b.Git("checkout", ".")
 	b.Write("tools/build.gradle", "test.finalizedBy tasks.register('after') { doLast { assert false } }")
@@ -226,7 +258,12 @@ func TestReuse(t *testing.T) {
 	Equal(t, "for a changing dependency", wouldRun(), []string{":tools:test"})
 
 	for _, event := range []string{"merge_group", "push"} {
-		inCI := b.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/main", "GITHUB_SHA="+b.Git("rev-parse", "HEAD"))
+		inCI := b.With(
+			"GITHUB_ACTIONS=true",
+			"GITHUB_EVENT_NAME="+event,
+			"GITHUB_REF=refs/heads/main",
+			"GITHUB_SHA="+b.Git("rev-parse", "HEAD"),
+		)
 		Equal(t, "on "+event, inCI.JSON("plan", "--dry-run").OK().Planned(), everyLeg())
 	}
 }

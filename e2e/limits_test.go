@@ -15,25 +15,35 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
-	"github.com/kmp-test-action/kmp-test-action/internal/evidence"
-	"github.com/kmp-test-action/kmp-test-action/internal/junit"
-	"github.com/kmp-test-action/kmp-test-action/internal/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/xmlscan"
+	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/evidence"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
 )
 
 // through runs the real binary from a shell script, which gets it and its arguments as "$@".
 func (b build) through(shell []string, script string, args ...string) clitest.Envelope {
 	b.T.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.Command(shell[0], slices.Concat(shell[1:], []string{"-ec", script, "sh", binary(b.T.(*testing.T), "kmp-test")}, args, []string{"--json"})...)
+	cmd := exec.Command(
+		shell[0],
+		slices.Concat(
+			shell[1:],
+			[]string{"-ec", script, "sh", binary(b.T.(*testing.T), "kmp-test")},
+			args,
+			[]string{"--json"},
+		)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.Root, append(clitest.Environ(), b.Env...), &stdout, &stderr
 	_ = cmd.Run()
-	return clitest.Parse(b.T, clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()})
+	return clitest.Parse(
+		b.T,
+		clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()},
+	)
 }
 
 func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
@@ -55,7 +65,14 @@ func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
 			Must(t, errors.Join(err, deflater.Close()))
 			pack := zip.NewWriter(&packed)
 			for i := range members {
-				member, err := pack.CreateRaw(&zip.FileHeader{Name: fmt.Sprint(i), Method: zip.Deflate, UncompressedSize64: uint64(bytesEach), CompressedSize64: uint64(deflated.Len())})
+				member, err := pack.CreateRaw(
+					&zip.FileHeader{
+						Name:               fmt.Sprint(i),
+						Method:             zip.Deflate,
+						UncompressedSize64: uint64(bytesEach),
+						CompressedSize64:   uint64(deflated.Len()),
+					},
+				)
 				Must(t, err)
 				_, err = member.Write(deflated.Bytes())
 				Must(t, err)

@@ -16,9 +16,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 )
 
 type agent struct {
@@ -52,7 +52,11 @@ func newAgent(b build, t *testing.T) agent {
 // call returns the answer's text, and all that the client was sent.
 func (a agent) call(tool, arguments string) (text, whole string) {
 	a.t.Helper()
-	params := &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments), Meta: sdk.Meta{"progressToken": "p"}}
+	params := &sdk.CallToolParams{
+		Name:      tool,
+		Arguments: json.RawMessage(arguments),
+		Meta:      sdk.Meta{"progressToken": "p"},
+	}
 	answer, err := a.CallTool(a.t.Context(), params)
 	Must(a.t, err)
 	sent, err := json.Marshal(answer)
@@ -73,7 +77,7 @@ func TestAnAgentFixesTheShop(t *testing.T) {
 
 	// The skill's table shows a call and part of its answer, in the order of such a session.
 	skill := Dir{T: t, Root: ProjectRoot()}.Read("skills/kmp-test/SKILL.md")
-	shown := project.Set{}
+	shown := sets.Set{}
 	for _, row := range regexp.MustCompile("(?m)^\\| (.*?) \\| `(\\w+) (\\{.*?)` \\| `(.*)` \\|$").FindAllStringSubmatch(skill, -1) {
 		if strings.Contains(row[1], "After the fix") {
 			b.Edit(cartTest, "assertEquals(3, cart.count())", "assertEquals(1 + 1, cart.count())")
@@ -85,7 +89,12 @@ func TestAnAgentFixesTheShop(t *testing.T) {
 	tools, err := a.ListTools(t.Context(), nil)
 	Must(t, err)
 	for _, tool := range tools.Tools {
-		Equal(t, tool.Name+" is shown and typed", []bool{shown[tool.Name], tool.OutputSchema != nil}, []bool{true, true})
+		Equal(
+			t,
+			tool.Name+" is shown and typed",
+			[]bool{shown[tool.Name], tool.OutputSchema != nil},
+			[]bool{true, true},
+		)
 	}
 	for _, command := range regexp.MustCompile(`(?m)^kmp-test (.*)$`).FindAllStringSubmatch(skill, -1) {
 		clitest.Parse(t, b.Text(strings.Fields(command[1])...)).OK()
@@ -103,7 +112,11 @@ func TestCancellingACallStopsItsBuild(t *testing.T) {
 	refused, whole := a.call("run_all", `{"module": "util"}`)
 	Contains(t, refused+whole, "ambiguous_module", "a:util, b:util", `"isError":true`)
 
-	b.Edit(sumsTest, addsZero, `try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`)
+	b.Edit(
+		sumsTest,
+		addsZero,
+		`try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`,
+	)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {

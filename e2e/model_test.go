@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestAwkwardLayouts(t *testing.T) {
@@ -19,7 +19,12 @@ func TestAwkwardLayouts(t *testing.T) {
 			t.Run(version+cache, func(t *testing.T) {
 				b := newBuild(t, "e2e/testdata/layouts", "mobile", version)
 				b.Call = b.With("KMP_TEST_PROJECT_ROOT=mobile", "KMP_TEST_GRADLE_ARGS="+cache)
-				Equal(t, "legs", b.JSON("plan").OK().Planned(), []string{":app:smoke", ":app:test", ":model:test", ":text:test"})
+				Equal(
+					t,
+					"legs",
+					b.JSON("plan").OK().Planned(),
+					[]string{":app:smoke", ":app:test", ":model:test", ":text:test"},
+				)
 				Equal(t, "tasks that the plan executed", b.glob("mobile/{app,vendor/text}/build/classes"), nil)
 
 				for change, want := range map[string][]string{
@@ -40,7 +45,12 @@ func TestAwkwardLayouts(t *testing.T) {
 					Equal(t, "without tests", e.SkippedFor(result.NoTestSources), []string{"buildSrc", "untested"})
 					Equal(t, "the untested module", e.Coverage.Modules[2].Lines(), result.Ratio{Missed: 2})
 					Equal(t, "the model was asked for again", strings.Contains(e.Output.Stderr, "project model"), false)
-					Equal(t, "the configuration cache was reused", strings.Contains(b.lastLog(), "Reusing configuration cache"), run == 1 && cache == "--configuration-cache")
+					Equal(
+						t,
+						"the configuration cache was reused",
+						strings.Contains(b.lastLog(), "Reusing configuration cache"),
+						run == 1 && cache == "--configuration-cache",
+					)
 				}
 			})
 		}
@@ -52,7 +62,12 @@ func TestAChangeToBuildLogicEndsTheOldModel(t *testing.T) {
 	before := b.JSON("plan").OK().Planned()
 	b.Append("buildSrc/src/main/groovy/library.gradle", `
 	if (project.name == 'model') tasks.register('again', Test) { testClassesDirs = sourceSets.test.output.classesDirs; classpath = sourceSets.test.runtimeClasspath }`)
-	Equal(t, "legs", b.JSON("changed", "--dry-run").OK().Planned(), slices.Sorted(slices.Values(append(before, ":model:again"))))
+	Equal(
+		t,
+		"legs",
+		b.JSON("changed", "--dry-run").OK().Planned(),
+		slices.Sorted(slices.Values(append(before, ":model:again"))),
+	)
 }
 
 func TestThePluginBuildsOwnTestsAreLegs(t *testing.T) {
@@ -60,12 +75,28 @@ func TestThePluginBuildsOwnTestsAreLegs(t *testing.T) {
 		b := newBuild(t, "e2e/testdata/layouts", "", version)
 		b.Git("mv", "buildSrc", "logic")
 		b.Write("settings.gradle", "pluginManagement { includeBuild 'logic' }\n"+b.Read("settings.gradle"))
-		b.Append("logic/build.gradle", "repositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }")
-		b.Write("logic/src/test/java/LogicTest.java", "public class LogicTest { @org.junit.Test public void fails() { org.junit.Assert.fail(); } }")
+		b.Append(
+			"logic/build.gradle",
+			"repositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }",
+		)
+		b.Write(
+			"logic/src/test/java/LogicTest.java",
+			"public class LogicTest { @org.junit.Test public void fails() { org.junit.Assert.fail(); } }",
+		)
 		b.Call = b.With("KMP_TEST_EXCLUDE_TASK=app:*,model:*,text:*", "KMP_TEST_COVERAGE_TOOL=none")
 		planned := b.JSON("plan").OK()
-		Equal(t, "legs, warnings and reports after the plan", []any{planned.Planned(), len(planned.Warnings), len(b.glob("**/test-results"))}, []any{[]string{":logic:test"}, 0, 0})
-		Equal(t, "failure", b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].File, "logic/src/test/java/LogicTest.java")
+		Equal(
+			t,
+			"legs, warnings and reports after the plan",
+			[]any{planned.Planned(), len(planned.Warnings), len(b.glob("**/test-results"))},
+			[]any{[]string{":logic:test"}, 0, 0},
+		)
+		Equal(
+			t,
+			"failure",
+			b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed).Failures()[0].File,
+			"logic/src/test/java/LogicTest.java",
+		)
 	}
 }
 
@@ -73,9 +104,17 @@ func TestARootOnlyBuildWithIsolatedProjects(t *testing.T) {
 	b := newBuild(t, "e2e/testdata/basic/lib", "", gradle9)
 	b.Write("settings.gradle", "")
 	b.Write("gradle.properties", "org.gradle.jvmargs=-Xmx2g\norg.gradle.unsafe.isolated-projects=true\n")
-	b.Write("build.gradle", "plugins { id 'java' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }")
+	b.Write(
+		"build.gradle",
+		"plugins { id 'java' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }",
+	)
 	e := b.JSON("parallel").OK()
-	Equal(t, "result", []any{e.Modules[0].Name, counts(e), e.Coverage.TotalLines == nil}, []any{":", [3]int{3, 0, 1}, true})
+	Equal(
+		t,
+		"result",
+		[]any{e.Modules[0].Name, counts(e), e.Coverage.TotalLines == nil},
+		[]any{":", [3]int{3, 0, 1}, true},
+	)
 
 	b.Write("gradlew", strings.ReplaceAll(b.Read("gradlew"), "\n", "\r\n"))
 	b.Write("settings.gradle", "include 'child'")
@@ -149,10 +188,19 @@ func TestALegWithoutAGraphCostsOnlyItself(t *testing.T) {
 		b.Commit()
 		b.Append(sums, "\n")
 		plan := func(flags ...string) ([]any, clitest.Envelope) {
-			e := b.With("TOOL_TOKEN=tok-12345678").JSON(append([]string{"plan", "--scope", "changed", "--base", "HEAD"}, flags...)...).OK()
+			e := b.With("TOOL_TOKEN=tok-12345678").
+				JSON(append([]string{"plan", "--scope", "changed", "--base", "HEAD"}, flags...)...).
+				OK()
 			return []any{e.Planned(), clitest.Codes(e.Warnings), launchesSince()}, e
 		}
-		reached, warned, quiet := []string{":app:test", ":lib:test"}, []result.Code{result.GraphUnavailable}, []result.Code(nil)
+		reached, warned, quiet := []string{
+			":app:test",
+			":lib:test",
+		}, []result.Code{
+			result.GraphUnavailable,
+		}, []result.Code(
+			nil,
+		)
 		got, e := plan()
 		Equal(t, "legs, warnings and launches", got, []any{append(reached, ":tools:toolTest"), warned, 2})
 		Contains(t, e.Warnings[0].Message, ":tools:toolTest", "'***' not found")

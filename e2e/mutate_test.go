@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func verdicts(e clitest.Envelope) (all []string) {
@@ -59,5 +59,12 @@ func TestMutateProposesOnChangedCoveredLines(t *testing.T) {
 	Equal(t, "verdicts", []any{verdicts(e), e.Mutation.Mutants[1].Find}, []any{[]string{"5 survived", "6 killed"}, "+"})
 
 	b.Edit(sumsTest, "assertEquals(3,", "assertEquals(4,")
-	Equal(t, "mutants of a red baseline", b.JSON("mutate", "--base", "HEAD").Want(2, result.ConfigError, result.BaselineFailed, result.ModuleFailed).Mutation, nil)
+	Equal(
+		t,
+		"mutants of a red baseline",
+		b.JSON("mutate", "--base", "HEAD").
+			Want(2, result.ConfigError, result.BaselineFailed, result.ModuleFailed).
+			Mutation,
+		nil,
+	)
 }

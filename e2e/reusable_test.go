@@ -12,17 +12,24 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
 
 // reusable is a repository that calls the reusable workflow, from a runner whose home has something for each cache.
 func reusable(t *testing.T, with string) *ci {
 	c := newCI(t, basic(t))
 	c.home.Append("action/examples/workflows/reusable.yml", with)
-	home := NewDir(t, map[string]string{".gradle/caches/modules-2/a": "", ".gradle/caches/build-cache-1/b": "", ".konan/dependencies/c": ""})
+	home := NewDir(
+		t,
+		map[string]string{
+			".gradle/caches/modules-2/a":     "",
+			".gradle/caches/build-cache-1/b": "",
+			".konan/dependencies/c":          "",
+		},
+	)
 	c.env = append(c.env, "HOME="+home.Root)
 	return c
 }
@@ -34,12 +41,22 @@ func (c *ci) onMain() workflowRun {
 func TestActHistoryAndReuse(t *testing.T) {
 	c := reusable(t, "    with: { scope: changed, reuse: true, min-line-coverage: 10 }\n")
 	onMain := c.onMain().envelope.OK()
-	Equal(t, "legs and caches on main", []any{onMain.Planned(), len(c.stored("caches/*main/*/kmp-test.{gradle,konan,outputs}.*/**"))}, []any{everyLeg(), 3})
+	Equal(
+		t,
+		"legs and caches on main",
+		[]any{onMain.Planned(), len(c.stored("caches/*main/*/kmp-test.{gradle,konan,outputs}.*/**"))},
+		[]any{everyLeg(), 3},
+	)
 
 	c.Git("checkout", "-q", "-b", "topic")
 	c.Write("README.md", "")
 	docs, _ := c.push("reusable.yml")
-	Equal(t, "for a README", []any{docs.envelope.OK().SkippedFor(result.NotAffected), docs.envelope.Coverage.Lines()}, []any{everyLeg(), onMain.Coverage.Lines()})
+	Equal(
+		t,
+		"for a README",
+		[]any{docs.envelope.OK().SkippedFor(result.NotAffected), docs.envelope.Coverage.Lines()},
+		[]any{everyLeg(), onMain.Coverage.Lines()},
+	)
 
 	c.Edit(sumsTest, addsZero, "assertEquals(1, Sums.negate(-1));")
 	first, _ := c.push("reusable.yml")
@@ -52,14 +69,29 @@ func TestActHistoryAndReuse(t *testing.T) {
 	c.Append(upperTest, "\n")
 	second, _ := c.push("reusable.yml")
 	e := second.envelope.OK()
-	Equal(t, "the second push", []any{e.Planned(), e.Tasks.Reused, e.Coverage.Delta}, []any{[]string{":tools:test"}, 1, first.envelope.Coverage.Delta})
+	Equal(
+		t,
+		"the second push",
+		[]any{e.Planned(), e.Tasks.Reused, e.Coverage.Delta},
+		[]any{[]string{":tools:test"}, 1, first.envelope.Coverage.Delta},
+	)
 	Contains(t, c.github.Comments[0].Body, "1 reused from an earlier run", "(+14.29)")
 
 	c.Write("settings.gradle", "broken(")
 	broken, _ := c.push("reusable.yml")
 	broken.envelope.Want(3, result.EnvironmentError, result.ProjectModelFailed)
-	Equal(t, "the script's annotation", c.github.Checks[len(c.github.Checks)-1].Output.Annotations[0].Path, "settings.gradle")
-	Equal(t, "a pull request's caches, other than its results for reuse", c.stored("caches/*merge/*/kmp-test.{gradle,konan,outputs,model,history}.*/**"), nil)
+	Equal(
+		t,
+		"the script's annotation",
+		c.github.Checks[len(c.github.Checks)-1].Output.Annotations[0].Path,
+		"settings.gradle",
+	)
+	Equal(
+		t,
+		"a pull request's caches, other than its results for reuse",
+		c.stored("caches/*merge/*/kmp-test.{gradle,konan,outputs,model,history}.*/**"),
+		nil,
+	)
 }
 
 func TestActSecretsALostShardAndAReRun(t *testing.T) {
@@ -73,7 +105,11 @@ func TestActSecretsALostShardAndAReRun(t *testing.T) {
 `)
 	c.Append("settings.gradle", "assert file('signing.txt').text.trim()\n")
 	c.Append("lib/build.gradle", "test.testLogging.showStandardStreams = true")
-	c.Edit(sumsTest, addsZero, `System.out.println(System.getenv()); assertEquals(System.getenv("SIGNING"), "2", System.getenv("GITHUB_RUN_ATTEMPT"));`)
+	c.Edit(
+		sumsTest,
+		addsZero,
+		`System.out.println(System.getenv()); assertEquals(System.getenv("SIGNING"), "2", System.getenv("GITHUB_RUN_ATTEMPT"));`,
+	)
 	c.Commit()
 	c.onMain().envelope.Want(3, result.EnvironmentError, result.ProjectModelFailed)
 
@@ -97,7 +133,12 @@ func TestActSecretsALostShardAndAReRun(t *testing.T) {
 	}
 	Contains(t, kept["shards/shard-linux-1-attempt-1/gradle.log"], "SIGNING=***")
 	for name, text := range kept {
-		Equal(t, name+" has the secret, or shows that a test got the token", strings.Contains(text, "sesame") || strings.Contains(text, "INPUT_GITHUB_TOKEN"), false)
+		Equal(
+			t,
+			name+" has the secret, or shows that a test got the token",
+			strings.Contains(text, "sesame") || strings.Contains(text, "INPUT_GITHUB_TOKEN"),
+			false,
+		)
 	}
 
 	c.args = slices.Concat(withSecret, []string{"--env", "GITHUB_RUN_ATTEMPT=2", "--matrix", "id:linux-1"})
@@ -122,7 +163,10 @@ func TestActTwoSuitesWithoutAName(t *testing.T) {
 func TestTheWorkflowsInTheDocsPassActionlint(t *testing.T) {
 	repo, b := build{clitest.Call{Dir: Dir{T: t, Root: ProjectRoot()}}}, build{clitest.Call{Dir: NewDir(t, nil)}}
 	b.Write(".github/workflows/kmp-test.yml", repo.Read(".github/workflows/kmp-test.yml"))
-	local := strings.NewReplacer(release.Repository()+"/.github/workflows/kmp-test.yml@v1", "./.github/workflows/kmp-test.yml")
+	local := strings.NewReplacer(
+		release.Repository()+"/.github/workflows/kmp-test.yml@v1",
+		"./.github/workflows/kmp-test.yml",
+	)
 	for _, page := range repo.glob("{README.md,docs/*.md}") {
 		for i, block := range regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(repo.Read(page), -1) {
 			b.Write(fmt.Sprintf(".github/workflows/%s-%d.yml", filepath.Base(page), i), local.Replace(block[1]))

@@ -20,10 +20,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	reference "github.com/joshdk/go-junit"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 const (
@@ -56,7 +56,15 @@ func TestMain(m *testing.M) {
 }
 
 var compile = sync.OnceValues(func() ([]byte, error) {
-	build := exec.Command("go", "build", "-o", scratch, "./cmd/...", "./internal/testkit/fakedevices", "./internal/testkit/fakemac")
+	build := exec.Command(
+		"go",
+		"build",
+		"-o",
+		scratch,
+		"./cmd/...",
+		"./internal/dev/testkit/fakedevices",
+		"./internal/dev/testkit/fakemac",
+	)
 	build.Dir = ProjectRoot()
 	return build.CombinedOutput()
 })
@@ -82,7 +90,10 @@ func newBuild(t *testing.T, source, subfolder, version string) build {
 	}
 	wrapper := filepath.Join(subfolder, "gradlew")
 	if source != "examples/shop" || version != gradle9 {
-		b.Write(wrapper, fmt.Sprintf("#!/bin/sh\nexec '%s/gradle-%s/bin/gradle' \"$@\"\n", os.Getenv("KMP_RIG"), version))
+		b.Write(
+			wrapper,
+			fmt.Sprintf("#!/bin/sh\nexec '%s/gradle-%s/bin/gradle' \"$@\"\n", os.Getenv("KMP_RIG"), version),
+		)
 	}
 	Must(t, os.Chmod(b.Path(wrapper), 0o755))
 	b.Commit()
@@ -171,7 +182,11 @@ func (b build) gradlesLines(file string) (lines result.Ratio) {
 
 // slowHistory is a history in which the tasks take so long that each is worth a shard.
 func slowHistory(t *testing.T, tasks ...string) string {
-	timings := history.Timings{Format: history.Format, Tasks: map[string]history.TaskTiming{}, Hosts: map[string]history.HostTiming{"linux": {Workers: 1}}}
+	timings := history.Timings{
+		Format: history.Format,
+		Tasks:  map[string]history.TaskTiming{},
+		Hosts:  map[string]history.HostTiming{"linux": {Workers: 1}},
+	}
 	for _, task := range tasks {
 		timings.Tasks[task] = history.TaskTiming{Seconds: result.Ptr(600.0)}
 	}

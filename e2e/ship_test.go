@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
 
 // shell runs a script, with the tests' environment and more.
@@ -46,7 +46,11 @@ func TestShipEveryWayToInstall(t *testing.T) {
 	}
 
 	t.Run("the tagged commit builds the committed checksums, elsewhere", func(t *testing.T) {
-		shell(t, t.TempDir(), "git clone -q "+source.Root+" . && scripts/build-release.sh && diff release.txt dist/release.txt")
+		shell(
+			t,
+			t.TempDir(),
+			"git clone -q "+source.Root+" . && scripts/build-release.sh && diff release.txt dist/release.txt",
+		)
 		Equal(t, "lines of release.txt", strings.Count(source.Read("release.txt"), "\n"), 9)
 	})
 	t.Run("the archive", func(t *testing.T) {
@@ -55,55 +59,115 @@ func TestShipEveryWayToInstall(t *testing.T) {
 		mainJob(t, to.Path("kmp-test"))
 		size := len(to.Read("kmp-test"))
 		t.Logf("%.1f MB", float64(size)/1e6)
-		Equal(t, "small, and without a test's libraries", []any{size < 25e6, regexp.MustCompile(`kin-openapi|go-junit|go-cmp|tiktoken|goldmark|yaml`).FindString(shell(t, to.Root, "go version -m kmp-test"))}, []any{true, ""})
+		Equal(
+			t,
+			"small, and without a test's libraries",
+			[]any{
+				size < 25e6,
+				regexp.MustCompile(`kin-openapi|go-junit|go-cmp|tiktoken|goldmark|yaml`).
+					FindString(shell(t, to.Root, "go version -m kmp-test")),
+			},
+			[]any{true, ""},
+		)
 
 		older := to.Path("older")
 		shell(t, to.Root, "cp "+binary(t, "kmp-test")+" older && ./older update", served)
 		Equal(t, "after update", SHA256(Dir{T: t, Root: "/"}.Read(older)), SHA256(to.Read("kmp-test")))
 	})
 	t.Run("the script for PowerShell", func(t *testing.T) {
-		to := NewDir(t, map[string]string{"wrong/checksums.txt": SHA256("") + "  kmp-test_" + version + "_windows_amd64.tar.gz"})
-		shell(t, source.Root, "pwsh -NoProfile -File scripts/install.ps1 "+to.Path("bin"), served, "POWERSHELL_TELEMETRY_OPTOUT=1")
+		to := NewDir(
+			t,
+			map[string]string{"wrong/checksums.txt": SHA256("") + "  kmp-test_" + version + "_windows_amd64.tar.gz"},
+		)
+		shell(
+			t,
+			source.Root,
+			"pwsh -NoProfile -File scripts/install.ps1 "+to.Path("bin"),
+			served,
+			"POWERSHELL_TELEMETRY_OPTOUT=1",
+		)
 		Contains(t, source.Read("release.txt"), "windows_amd64 "+SHA256(to.Read("bin/kmp-test.exe")))
-		Contains(t, shell(t, source.Root, "cp dist/*windows_amd64.tar.gz "+to.Path("wrong")+"; ! pwsh -NoProfile -File scripts/install.ps1 "+to.Path("other"),
-			release.URLVar+"="+ServeRelease(t, to.Path("wrong"), version), "POWERSHELL_TELEMETRY_OPTOUT=1"), "checksum")
+		Contains(
+			t,
+			shell(
+				t,
+				source.Root,
+				"cp dist/*windows_amd64.tar.gz "+to.Path(
+					"wrong",
+				)+"; ! pwsh -NoProfile -File scripts/install.ps1 "+to.Path(
+					"other",
+				),
+				release.URLVar+"="+ServeRelease(t, to.Path("wrong"), version),
+				"POWERSHELL_TELEMETRY_OPTOUT=1",
+			),
+			"checksum",
+		)
 	})
 	t.Run("go install", func(t *testing.T) {
 		home, module := NewDir(t, nil), "github.com/"+release.Repository()
-		shell(t, home.Root, "GOPROXY=file://$(go env GOMODCACHE)/cache/download GOMODCACHE=$PWD/modules go install "+module+"/cmd/kmp-test@v"+version,
-			"GOBIN="+home.Root, "GOPRIVATE="+module, "GONOSUMDB=*", "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
-			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+source.Root+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
+		shell(
+			t,
+			home.Root,
+			"GOPROXY=file://$(go env GOMODCACHE)/cache/download GOMODCACHE=$PWD/modules go install "+module+"/cmd/kmp-test@v"+version,
+			"GOBIN="+home.Root,
+			"GOPRIVATE="+module,
+			"GONOSUMDB=*",
+			"GOFLAGS=-modcacherw -trimpath",
+			"CGO_ENABLED=0",
+			"GIT_CONFIG_COUNT=1",
+			"GIT_CONFIG_KEY_0=url.file://"+source.Root+".insteadOf",
+			"GIT_CONFIG_VALUE_0=https://"+module,
+		)
 		mainJob(t, home.Path("kmp-test"))
 	})
 	t.Run("the action", func(t *testing.T) {
 		c := newCI(t, basic(t))
-		for _, file := range []string{"release.txt", "internal/release/release.go"} {
+		for _, file := range []string{"release.txt", "internal/system/release/release.go"} {
 			c.home.Write("action/"+file, source.Read(file))
 		}
 		goBinary, err := exec.LookPath("go")
 		Must(t, err)
-		withoutGo := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { _, err := os.Stat(filepath.Join(dir, "go")); return err == nil })
+		withoutGo := slices.DeleteFunc(
+			filepath.SplitList(os.Getenv("PATH")),
+			func(dir string) bool { _, err := os.Stat(filepath.Join(dir, "go")); return err == nil },
+		)
 		c.env = []string{served, "PATH=" + strings.Join(withoutGo, ":")}
-		c.home.Append("action/examples/workflows/single-job.yml", "      - run: '! command -v go || [ -n \"$WITH_GO\" ]'\n")
+		c.home.Append(
+			"action/examples/workflows/single-job.yml",
+			"      - run: '! command -v go || [ -n \"$WITH_GO\" ]'\n",
+		)
 		c.Git("checkout", "-q", "-b", "topic")
 		run, _ := c.push("single-job.yml")
 		Equal(t, "from the release, without "+goBinary, run.envelope.OK().Version, version)
 
 		start := time.Now()
-		shell(t, c.Root, "bash $GITHUB_ACTION_PATH/scripts/launch.sh", served, "GITHUB_ACTION_PATH="+c.home.Path("action"), "RUNNER_TEMP="+t.TempDir(), "GITHUB_OUTPUT=/dev/null")
+		shell(
+			t,
+			c.Root,
+			"bash $GITHUB_ACTION_PATH/scripts/launch.sh",
+			served,
+			"GITHUB_ACTION_PATH="+c.home.Path("action"),
+			"RUNNER_TEMP="+t.TempDir(),
+			"GITHUB_OUTPUT=/dev/null",
+		)
 		t.Logf("the launcher takes %v", time.Since(start))
 
-		c.home.Edit("action/internal/release/release.go", version, "1.0.8-changed")
+		c.home.Edit("action/internal/system/release/release.go", version, "1.0.8-changed")
 		c.env = []string{served, "WITH_GO=1"}
 		run, _ = c.push("single-job.yml")
 		Equal(t, "from changed sources", run.envelope.OK().Version, "1.0.8-changed")
 	})
 	t.Run("the image", func(t *testing.T) {
 		b, work := basic(t), NewDir(t, map[string]string{
-			"registries.conf": "", "policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`,
-			"containers.conf": fmt.Sprintf("[engine]\nhelper_binaries_dir = [%q]\n", os.Getenv("KMP_RIG")+"/ship/lib/podman"),
+			"registries.conf": "",
+			"policy.json":     `{"default": [{"type": "insecureAcceptAnything"}]}`,
+			"containers.conf": fmt.Sprintf(
+				"[engine]\nhelper_binaries_dir = [%q]\n",
+				os.Getenv("KMP_RIG")+"/ship/lib/podman",
+			),
 			// No registry is in reach, so this machine's Go plays the builder's image.
-			"base/Dockerfile": "FROM scratch\nCOPY . /\nENV PATH=/goroot/bin GOMODCACHE=/modules GOCACHE=/cache GOPROXY=off GOFLAGS=-mod=mod\n", "base/tmp/keep": "",
+			"base/Dockerfile": "FROM scratch\nCOPY . /\nENV PATH=/goroot/bin GOMODCACHE=/modules GOCACHE=/cache GOPROXY=off GOFLAGS=-mod=mod\n",
+			"base/tmp/keep":   "",
 		})
 		b.mustGradle("test", "jacocoTestReport")
 		out := shell(t, work.Root, `
@@ -127,10 +191,20 @@ func TestShipOnEachVersion(t *testing.T) {
 			b := newBuild(t, "examples/shop", "", gradle)
 			b.Edit("gradle/libs.versions.toml", "2.3.21", kotlin)
 			planned := b.JSON("plan").OK()
-			Equal(t, "legs, skips and warnings", []any{planned.Planned(), planned.Skipped, planned.Warnings}, []any{pinned.Planned(), pinned.Skipped, []result.Problem{}})
+			Equal(
+				t,
+				"legs, skips and warnings",
+				[]any{planned.Planned(), planned.Skipped, planned.Warnings},
+				[]any{pinned.Planned(), pinned.Skipped, []result.Problem{}},
+			)
 			b.Edit(money, "cents + other.cents", "cents - other.cents")
 			e := b.JSON("parallel", "--module-filter", "money").Want(1, result.TestsFailed, result.ModuleFailed)
-			Equal(t, "counts, line and coverage", []any{counts(e), e.Failures()[0].Line, e.Coverage.Lines().Covered > 0}, []any{b.gradlesCounts(), 10, true})
+			Equal(
+				t,
+				"counts, line and coverage",
+				[]any{counts(e), e.Failures()[0].Line, e.Coverage.Lines().Covered > 0},
+				[]any{b.gradlesCounts(), 10, true},
+			)
 		})
 	}
 }
@@ -139,7 +213,10 @@ func TestShipOnEachVersion(t *testing.T) {
 func TestShipFromTheReadmeToAFirstComment(t *testing.T) {
 	c := newCI(t, shop(t))
 	c.Git("checkout", "-q", "-b", "topic")
-	c.Write(".github/workflows/tests.yml", regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(c.home.Read("action/README.md"))[1])
+	c.Write(
+		".github/workflows/tests.yml",
+		regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(c.home.Read("action/README.md"))[1],
+	)
 	c.home.Write("action/examples/workflows/pasted.yml", c.Read(".github/workflows/tests.yml"))
 	run, _ := c.push("pasted.yml")
 	Equal(t, "tests", run.envelope.Want(3, result.Incomplete, result.LegNotRun).Tests.Passed, 29)

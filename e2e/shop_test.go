@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 const (
@@ -31,7 +31,14 @@ func TestShop(t *testing.T) {
 
 	t.Run("three shards match the root report", func(t *testing.T) {
 		b.T = t
-		s := b.shard("--test-type", "jvm", "--shards", "3", "--history", slowHistory(t, ":core:money:jvmTest", ":feature:cart:jvmTest", ":server:test"))
+		s := b.shard(
+			"--test-type",
+			"jvm",
+			"--shards",
+			"3",
+			"--history",
+			slowHistory(t, ":core:money:jvmTest", ":feature:cart:jvmTest", ":server:test"),
+		)
 		e := s.merge().OK()
 		Equal(t, "shards", len(s.runs), 3)
 		Equal(t, "tests", e.Tests, one.Tests)
@@ -41,9 +48,19 @@ func TestShop(t *testing.T) {
 		for _, shard := range s.plan.Plan.Shards {
 			Equal(t, "launches of "+shard.ID, launches(s.log(shard.ID)), 1)
 			for _, task := range s.plan.Planned() {
-				Equal(t, shard.ID+" ran "+task, strings.Contains(s.log(shard.ID), "> Task "+task), slices.Contains(shard.Tasks, task))
+				Equal(
+					t,
+					shard.ID+" ran "+task,
+					strings.Contains(s.log(shard.ID), "> Task "+task),
+					slices.Contains(shard.Tasks, task),
+				)
 			}
-			Equal(t, shard.ID+" compiled the server", strings.Contains(s.log(shard.ID), ":server:compileKotlin"), slices.Contains(shard.Tasks, ":server:test"))
+			Equal(
+				t,
+				shard.ID+" compiled the server",
+				strings.Contains(s.log(shard.ID), ":server:compileKotlin"),
+				slices.Contains(shard.Tasks, ":server:test"),
+			)
 		}
 	})
 
@@ -52,7 +69,12 @@ func TestShop(t *testing.T) {
 		b.Edit(cartTest, "assertEquals(2, cart.count())", "assertEquals(3, cart.count())")
 		defer b.Git("checkout", ".")
 		e := b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
-		Equal(t, "coverage", []any{e.Coverage.Lines(), e.Coverage.Partial, launches(b.lastLog())}, []any{one.Coverage.Lines(), false, 2})
+		Equal(
+			t,
+			"coverage",
+			[]any{e.Coverage.Lines(), e.Coverage.Partial, launches(b.lastLog())},
+			[]any{one.Coverage.Lines(), false, 2},
+		)
 	})
 
 	t.Run("a compile error is reported once", func(t *testing.T) {
@@ -60,7 +82,12 @@ func TestShop(t *testing.T) {
 		b.Edit(money, "Money(cents * count)", "Money(cents * tax)")
 		defer b.Git("checkout", ".")
 		e := b.JSON("parallel", "--test-type", "jvm,js").Want(1, result.CompileFailed, result.ModuleFailed)
-		Equal(t, "errors", []int{len(e.Errors), len(e.Errors[0].CompileFailures), len(e.Errors[0].CompileFailures[0].Diagnostics)}, []int{1, 1, 1})
+		Equal(
+			t,
+			"errors",
+			[]int{len(e.Errors), len(e.Errors[0].CompileFailures), len(e.Errors[0].CompileFailures[0].Diagnostics)},
+			[]int{1, 1, 1},
+		)
 		Equal(t, "place", place(e.Errors[0].CompileFailures[0].Diagnostics[0].Place), b.at(money, "tax"))
 		Equal(t, "blocked legs and tests", []int{len(e.SkippedFor(result.Blocked)), e.Tests.Total}, []int{8, 0})
 	})
@@ -84,8 +111,18 @@ func TestShop(t *testing.T) {
 		changed := b.JSON("parallel", "--scope", "changed").OK()
 		Equal(t, "legs", changed.Planned(), []string{":server:test"})
 		b.mustGradle(":koverXmlReport")
-		Equal(t, "lines", []any{changed.Coverage.Lines(), changed.Coverage.Partial}, []any{b.gradlesLines(rootXML), false})
-		Equal(t, "partial without a history", b.With("KMP_TEST_HISTORY=").JSON("parallel", "--scope", "changed").OK().Coverage.Partial, true)
+		Equal(
+			t,
+			"lines",
+			[]any{changed.Coverage.Lines(), changed.Coverage.Partial},
+			[]any{b.gradlesLines(rootXML), false},
+		)
+		Equal(
+			t,
+			"partial without a history",
+			b.With("KMP_TEST_HISTORY=").JSON("parallel", "--scope", "changed").OK().Coverage.Partial,
+			true,
+		)
 	})
 }
 
@@ -119,18 +156,38 @@ tasks.matching { Task task -> task.name ==~ /ios.*Test/ }.configureEach { enable
 	}
 	Equal(t, "legs", []int{len(e.Planned()), len(e.SkippedFor(result.OtherArchitecture))}, []int{16, 4})
 	for _, task := range e.Planned() {
-		Equal(t, task+" is an umbrella", strings.HasSuffix(task, ":allTests") || strings.HasSuffix(task, ":jsTest"), false)
+		Equal(
+			t,
+			task+" is an umbrella",
+			strings.HasSuffix(task, ":allTests") || strings.HasSuffix(task, ":jsTest"),
+			false,
+		)
 	}
 	b.JSON("run", "--plan", out.Path("plan.json"), "--shard", "macos-1").Want(3, result.Incomplete, result.LegNotRun)
-	Equal(t, "shards with --max-shards", len(b.JSON("plan", "--max-shards", "1", "--test-type", "jvm,js,linux").OK().Plan.Shards), 1)
+	Equal(
+		t,
+		"shards with --max-shards",
+		len(b.JSON("plan", "--max-shards", "1", "--test-type", "jvm,js,linux").OK().Plan.Shards),
+		1,
+	)
 
 	changed := func(file string) []string {
 		defer b.Git("stash", "--include-untracked", "--quiet")
 		b.Write(file, "package shop\n")
 		return b.JSON("plan", "--scope", "changed").OK().Planned()
 	}
-	Equal(t, "for jvmMain", changed("feature/cart/src/jvmMain/kotlin/A.kt"), []string{":feature:cart:jvmTest", ":feature:checkout:desktopTest", ":server:test"})
-	Equal(t, "for iosMain, seen from Linux", changed("core/catalog/src/iosMain/kotlin/A.kt"), []string{":core:catalog:iosSimulatorArm64Test", ":feature:checkout:iosSimulatorArm64Test"})
+	Equal(
+		t,
+		"for jvmMain",
+		changed("feature/cart/src/jvmMain/kotlin/A.kt"),
+		[]string{":feature:cart:jvmTest", ":feature:checkout:desktopTest", ":server:test"},
+	)
+	Equal(
+		t,
+		"for iosMain, seen from Linux",
+		changed("core/catalog/src/iosMain/kotlin/A.kt"),
+		[]string{":core:catalog:iosSimulatorArm64Test", ":feature:checkout:iosSimulatorArm64Test"},
+	)
 	Equal(t, "for a test", changed("core/money/src/jsTest/kotlin/A.kt"), []string{":core:money:jsNodeTest"})
 
 	// The base has the older version, which is never downloaded.

@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 const (
@@ -29,7 +29,12 @@ func TestASecondRunChangesNothing(t *testing.T) {
 	Equal(t, "launches", launches(b.lastLog()), 1)
 
 	second := b.JSON("parallel").OK()
-	Equal(t, "outcomes", outcomes(second), map[string]string{"app:test": "up_to_date", "lib:test": "up_to_date", "tools:test": "up_to_date"})
+	Equal(
+		t,
+		"outcomes",
+		outcomes(second),
+		map[string]string{"app:test": "up_to_date", "lib:test": "up_to_date", "tools:test": "up_to_date"},
+	)
 	Contains(t, b.lastLog(), "Reusing configuration cache")
 	if strings.Contains(second.Output.Stderr, "project model") {
 		t.Error("the model was not cached")
@@ -45,9 +50,15 @@ func TestASecondRunChangesNothing(t *testing.T) {
 	Equal(t, "git status", b.Git("status", "--porcelain"), "")
 
 	b.JSON("parallel", "--min-line-coverage", "99").Want(1, result.CoverageLow, result.CoverageThresholdExceeded)
-	b.JSON("parallel", "--min-line-coverage", "1", "--coverage-tool", "none").Want(3, result.Incomplete, result.CoverageDataUnavailable)
+	b.JSON("parallel", "--min-line-coverage", "1", "--coverage-tool", "none").
+		Want(3, result.Incomplete, result.CoverageDataUnavailable)
 	b.JSON("parallel", "--exclude-task", "test").Want(2, result.NoTestsFound, result.NoTestModules)
-	Equal(t, "a dry run", b.JSON("parallel", "--dry-run", "--exclude-task", "app:*").OK().Planned(), []string{":lib:test", ":tools:test"})
+	Equal(
+		t,
+		"a dry run",
+		b.JSON("parallel", "--dry-run", "--exclude-task", "app:*").OK().Planned(),
+		[]string{":lib:test", ":tools:test"},
+	)
 }
 
 func TestAFailingTest(t *testing.T) {
@@ -61,7 +72,12 @@ func TestAFailingTest(t *testing.T) {
 			e := b.JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
 			Equal(t, "counts", counts(e), b.gradlesCounts())
 			Equal(t, "place", place(e.Failures()[0].Place), b.at(sumsTest, "assertEquals(2"))
-			Equal(t, "the failing module's coverage", e.Coverage.Modules[1].Lines(), result.Ratio{Covered: 1, Missed: 2})
+			Equal(
+				t,
+				"the failing module's coverage",
+				e.Coverage.Modules[1].Lines(),
+				result.Ratio{Covered: 1, Missed: 2},
+			)
 		}
 		_, succeeded := b.gradle("check")
 		Equal(t, "the verdict of plain Gradle", succeeded, ignoreFailures)
@@ -85,7 +101,10 @@ func TestACompileErrorWithGreenReportsOnDisk(t *testing.T) {
 	Equal(t, "lines covered by the test that did not compile", e.Coverage.Modules[1].Lines().Covered, 0)
 
 	b.Git("checkout", ".")
-	b.Append("build.gradle", "subprojects { compileJava.options.compilerArgs += name == 'lib' ? ['-Xlint:all'] : ['-Xlint:all', '-Werror'] }")
+	b.Append(
+		"build.gradle",
+		"subprojects { compileJava.options.compilerArgs += name == 'lib' ? ['-Xlint:all'] : ['-Xlint:all', '-Werror'] }",
+	)
 	for _, module := range []string{"app", "lib", "tools"} {
 		b.Write(module+"/src/main/java/Raw.java", "\nclass Raw { java.util.List list; }")
 	}
@@ -93,7 +112,12 @@ func TestACompileErrorWithGreenReportsOnDisk(t *testing.T) {
 	for _, problem := range b.JSON("parallel", "--no-coverage").Want(1, result.CompileFailed, result.ModuleFailed).Errors {
 		places = append(places, place(problem.CompileFailures[0].Diagnostics[0].Place))
 	}
-	Equal(t, "the warnings that are errors", places, []string{"app/src/main/java/Raw.java:2", "tools/src/main/java/Raw.java:2"})
+	Equal(
+		t,
+		"the warnings that are errors",
+		places,
+		[]string{"app/src/main/java/Raw.java:2", "tools/src/main/java/Raw.java:2"},
+	)
 }
 
 func TestABrokenBuildScript(t *testing.T) {
@@ -105,7 +129,12 @@ func TestABrokenBuildScript(t *testing.T) {
 	s.Call = b.Call
 	for _, e := range []clitest.Envelope{b.JSON("parallel"), s.run("linux-1"), b.JSON("plan", "--out", s.folder.Root)} {
 		e.Want(3, result.EnvironmentError, result.ProjectModelFailed)
-		Equal(t, "place", place(e.Errors[0].CompileFailures[0].Diagnostics[0].Place), b.at("app/build.gradle", "noSuchMethod"))
+		Equal(
+			t,
+			"place",
+			place(e.Errors[0].CompileFailures[0].Diagnostics[0].Place),
+			b.at("app/build.gradle", "noSuchMethod"),
+		)
 	}
 	s.folder.Remove("results")
 	s.merge().Want(3, result.EnvironmentError, result.ProjectModelFailed)
@@ -125,8 +154,14 @@ func TestATestJVMThatEndsEarly(t *testing.T) {
 			b := newBuild(t, "e2e/testdata/basic", "", tc.version)
 			b.Edit(upperTest, `assertEquals("A", Upper.of("a"));`, tc.exit)
 			check := func() {
-				e := b.JSON("parallel", "--exclude-task", "app:*,lib:*").Want(1, result.TestsFailed, result.ModuleFailed)
-				Equal(t, "failure", e.Failures()[0].Test+" "+place(e.Failures()[0].Place), "demo.tools.UpperTest.shouts "+b.at(upperTest, "shouts"))
+				e := b.JSON("parallel", "--exclude-task", "app:*,lib:*").
+					Want(1, result.TestsFailed, result.ModuleFailed)
+				Equal(
+					t,
+					"failure",
+					e.Failures()[0].Test+" "+place(e.Failures()[0].Place),
+					"demo.tools.UpperTest.shouts "+b.at(upperTest, "shouts"),
+				)
 			}
 			check()
 			check()
@@ -150,18 +185,28 @@ func TestLegsThatTheBuildDoesNotRun(t *testing.T) {
 
 	b.Write("tools/build.gradle", "test.enabled = false")
 	e = b.JSON("parallel").OK()
-	Equal(t, "disabled", []any{e.SkippedFor(result.TaskDisabled), clitest.Codes(e.Warnings)}, []any{[]string{":tools:test"}, []result.Code{result.TaskDisabled}})
+	Equal(
+		t,
+		"disabled",
+		[]any{e.SkippedFor(result.TaskDisabled), clitest.Codes(e.Warnings)},
+		[]any{[]string{":tools:test"}, []result.Code{result.TaskDisabled}},
+	)
 
 	b.Write("tools/build.gradle", "test.doFirst { throw new GradleException('No database') }")
 	summary := NewDir(t, nil)
-	b.With("GITHUB_ACTIONS=true", "GITHUB_STEP_SUMMARY="+summary.Path("summary")).JSON("parallel").Want(1, result.TestsFailed, result.ModuleFailed)
+	b.With("GITHUB_ACTIONS=true", "GITHUB_STEP_SUMMARY="+summary.Path("summary")).
+		JSON("parallel").
+		Want(1, result.TestsFailed, result.ModuleFailed)
 	Contains(t, summary.Read("summary"), "--exclude-task", "No database", "❌ task failed")
 
 	// Since Gradle 9 such a task has no classes, and passes silently.
 	b.Write("tools/build.gradle", "tasks.register('forgotten', Test)")
 	b.JSON("parallel").Want(3, result.Incomplete, result.LegNotRun)
 
-	b.Write("tools/build.gradle", "test { failOnNoDiscoveredTests = false; useJUnit { includeCategories 'java.io.Serializable' } }")
+	b.Write(
+		"tools/build.gradle",
+		"test { failOnNoDiscoveredTests = false; useJUnit { includeCategories 'java.io.Serializable' } }",
+	)
 	b.JSON("parallel").Want(3, result.Incomplete, result.LegNotRun)
 	b.Remove(upperTest)
 	b.Write("tools/src/test/java/Helper.java", "class Helper {}")
@@ -179,7 +224,12 @@ func TestTheBuildsOwnCoverageGateJudgesOnlyWhatItWouldHave(t *testing.T) {
 	}`)
 	Equal(t, "the untested module", b.JSON("parallel").OK().Coverage.Modules[0].Lines(), result.Ratio{Missed: 1})
 	b.Edit("build.gradle", "0.2", "0.9")
-	Equal(t, "failed", b.JSON("parallel").Want(1, result.CoverageLow, result.CoverageThresholdExceeded).Errors[0].Task, ":lib:jacocoTestCoverageVerification")
+	Equal(
+		t,
+		"failed",
+		b.JSON("parallel").Want(1, result.CoverageLow, result.CoverageThresholdExceeded).Errors[0].Task,
+		":lib:jacocoTestCoverageVerification",
+	)
 	b.JSON("parallel", "--test-filter", "SumsTest#addsZero").OK()
 }
 
@@ -193,7 +243,12 @@ func TestShardsThatGoWrong(t *testing.T) {
 	one.Coverage.ReportFile = ""
 	Equal(t, "three shards against one job", []any{whole.Tests, whole.Coverage}, []any{one.Tests, one.Coverage})
 	for id := range s.runs {
-		Equal(t, "test tasks in "+id, strings.Count(s.log(id), ":test\n")+strings.Count(s.log(id), ":test FROM-CACHE"), 1)
+		Equal(
+			t,
+			"test tasks in "+id,
+			strings.Count(s.log(id), ":test\n")+strings.Count(s.log(id), ":test FROM-CACHE"),
+			1,
+		)
 	}
 
 	const second = "results/shard-linux-2-attempt-1/"
@@ -210,7 +265,8 @@ func TestShardsThatGoWrong(t *testing.T) {
 	Equal(t, "tests and coverage without it", []any{lost.Tests.Total, lost.Coverage.Partial}, []any{2, true})
 
 	b.JSON("plan", "--shards", "2", "--history", history, "--out", s.folder.Path("other")).OK()
-	b.JSON("run", "--plan", s.folder.Path("other/plan.json"), "--shard", "linux-2", "--out", s.folder.Path("results")).OK()
+	b.JSON("run", "--plan", s.folder.Path("other/plan.json"), "--shard", "linux-2", "--out", s.folder.Path("results")).
+		OK()
 	s.merge().Want(3, result.Incomplete, result.PlanMismatch, result.ShardMissing)
 	s.run("linux-9").Want(2, result.ConfigError, result.InvalidFlagValue)
 }
@@ -263,7 +319,11 @@ func TestSecretsReachNoFileAndTheTokenNoTest(t *testing.T) {
 func TestAStoppedRunKeepsWhatItHas(t *testing.T) {
 	b := basic(t)
 	b.JSON("parallel").OK()
-	b.Edit(upperTest, `assertEquals("A", Upper.of("a"));`, `try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`)
+	b.Edit(
+		upperTest,
+		`assertEquals("A", Upper.of("a"));`,
+		`try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`,
+	)
 
 	var stdout bytes.Buffer
 	cmd := exec.Command(binary(t, "kmp-test"), "parallel", "--json")
@@ -273,7 +333,8 @@ func TestAStoppedRunKeepsWhatItHas(t *testing.T) {
 	b.JSON("parallel").Want(3, result.EnvironmentError, result.LockHeld)
 	Must(t, cmd.Process.Signal(syscall.SIGINT))
 	_ = cmd.Wait()
-	e := clitest.Parse(t, clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String()}).Want(3, result.Cancelled, result.RunCancelled)
+	e := clitest.Parse(t, clitest.Output{ExitCode: cmd.ProcessState.ExitCode(), Stdout: stdout.String()}).
+		Want(3, result.Cancelled, result.RunCancelled)
 	Equal(t, "the other legs' tests", e.Tests.Total, 4)
 	Contains(t, b.Read(b.glob("**/shard.json")[0]), `"cancelled"`, `"finished":true`)
 

@@ -17,11 +17,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
 
 var commands = map[string]func(ts *testscript.TestScript, fails bool, args []string){
@@ -223,6 +223,9 @@ func runShards(ts *testscript.TestScript, _ bool, flags []string) {
 				ts.Check(os.RemoveAll(dir))
 			}
 		}
-		call(ts, append([]string{"run", "--plan", out + "/plan.json", "--shard", id, "--out", out + "/results"}, flags...))
+		call(
+			ts,
+			append([]string{"run", "--plan", out + "/plan.json", "--shard", id, "--out", out + "/results"}, flags...),
+		)
 	}
 }

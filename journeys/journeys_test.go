@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegradle"
 )
 
 // journey is the state of one script.

@@ -11,9 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 	"gotest.tools/v3/golden"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegradle"
 )
 
 // pullRequest makes the following commands steps of a workflow, for a pull request from the checked-out branch to main.

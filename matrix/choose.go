@@ -42,7 +42,8 @@ func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int
 			}
 		}
 		pool := groups[last].runner.Pool
-		if most, limited := poolLimits[pool]; counts[last] == len(groups[last].splits) || limited && pools[pool] >= most {
+		if most, limited := poolLimits[pool]; counts[last] == len(groups[last].splits) ||
+			limited && pools[pool] >= most {
 			break
 		}
 		counts[last]++

@@ -32,7 +32,12 @@ func newGroup(g *graph, kind string, runner Runner, legs []Leg, most int) *group
 	whole := newSplit(g, runner, itemsFor(g, legs, math.Inf(1), 1), 1).pack(0)
 	result.splits[0] = whole
 	sliced := func(shards int) *split {
-		return newSplit(g, runner, itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards), shards)
+		return newSplit(
+			g,
+			runner,
+			itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards),
+			shards,
+		)
 	}
 	result.timingFinish = min(newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish,
 		sliced(len(result.splits)).byTiming().score().finish+minSlicingGainSeconds)

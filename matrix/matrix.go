@@ -118,7 +118,10 @@ func Split(w Workload, options Options) (Plan, error) {
 	for i, leg := range legs {
 		_, hasTask := w.Tasks[leg.Task]
 		if !hasTask || w.Runners[leg.Runner].Parallelism <= 0 || i > 0 && legs[i-1].Task == leg.Task {
-			return Plan{}, fmt.Errorf("matrix: leg %s is listed twice, or lacks its task or a runner with some parallelism", leg.Task)
+			return Plan{}, fmt.Errorf(
+				"matrix: leg %s is listed twice, or lacks its task or a runner with some parallelism",
+				leg.Task,
+			)
 		}
 		byRunner[leg.Runner] = append(byRunner[leg.Runner], leg)
 	}

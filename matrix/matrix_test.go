@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/bench/workload"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/workload"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/matrix"
 )
 
@@ -30,7 +30,14 @@ func TestPublicWorkloads(t *testing.T) {
 		for shards, best := range file.BestKnown {
 			finish, _ := file.Score(workload.Legs(split(t, file.Workload(), matrix.Options{Shards: shards})))
 			if byTiming, _ := file.Score(file.ByTiming(shards)); finish > 1.02*best || finish > byTiming+0.01 {
-				t.Errorf("%s at %d shards: %.1f s, against %.1f best known and %.1f by timing", path, shards, finish, best, byTiming)
+				t.Errorf(
+					"%s at %d shards: %.1f s, against %.1f best known and %.1f by timing",
+					path,
+					shards,
+					finish,
+					best,
+					byTiming,
+				)
 			}
 		}
 		finish, minutes := file.Score(workload.Legs(split(t, file.Workload(), matrix.Options{})))
@@ -51,15 +58,31 @@ func TestPlansAreWholeHonestAndRepeatable(t *testing.T) {
 		w := file.Workload()
 		plan := split(t, w, matrix.Options{Shards: shards})
 		legs := workload.Legs(plan)
-		testkit.Equal(t, "legs", slices.Sorted(slices.Values(slices.Concat(legs...))), slices.Sorted(slices.Values(file.Legs)))
+		testkit.Equal(
+			t,
+			"legs",
+			slices.Sorted(slices.Values(slices.Concat(legs...))),
+			slices.Sorted(slices.Values(file.Legs)),
+		)
 		finish, minutes := file.Score(legs)
 		if math.Abs(finish-plan.FinishSeconds) > 0.001 || minutes != plan.BilledMinutes {
-			t.Errorf("seed %d: the plan says %.1f s and %d min, and the scorer %.1f and %d", seed, plan.FinishSeconds, plan.BilledMinutes, finish, minutes)
+			t.Errorf(
+				"seed %d: the plan says %.1f s and %d min, and the scorer %.1f and %d",
+				seed,
+				plan.FinishSeconds,
+				plan.BilledMinutes,
+				finish,
+				minutes,
+			)
 		}
-		if byTiming, _ := file.Score(file.ByTiming(max(1, shards))); shards > 0 && (finish > byTiming+0.01 || len(legs) > shards) {
+		if byTiming, _ := file.Score(
+			file.ByTiming(max(1, shards)),
+		); shards > 0 &&
+			(finish > byTiming+0.01 || len(legs) > shards) {
 			t.Errorf("seed %d: %d shards in %.1f s, against %.1f by timing", seed, len(legs), finish, byTiming)
 		}
-		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(w.Legs), func(i, j int) { w.Legs[i], w.Legs[j] = w.Legs[j], w.Legs[i] })
+		rand.New(rand.NewPCG(seed, 1)).
+			Shuffle(len(w.Legs), func(i, j int) { w.Legs[i], w.Legs[j] = w.Legs[j], w.Legs[i] })
 		testkit.Equal(t, "the plan for shuffled legs", split(t, w, matrix.Options{Shards: shards}), plan)
 	}
 }
@@ -81,11 +104,32 @@ func TestNoMoreShardsThanHelp(t *testing.T) {
 func TestAutoFinishesWithASplitByTiming(t *testing.T) {
 	for _, modules := range []int{15, 60, 120} {
 		file := workload.Generate(modules, 5)
-		auto, earliest := split(t, file.Workload(), matrix.Options{}), split(t, file.Workload(), matrix.Options{Shards: 8})
+		auto, earliest := split(
+			t,
+			file.Workload(),
+			matrix.Options{},
+		), split(
+			t,
+			file.Workload(),
+			matrix.Options{Shards: 8},
+		)
 		finish, minutes := file.Score(file.ByTiming(8))
-		t.Logf("%d legs: %.2fx the finish and %.2fx the bill", modules, auto.FinishSeconds/finish, float64(auto.BilledMinutes)/float64(minutes))
-		if auto.FinishSeconds > 1.05*finish || auto.BilledMinutes > earliest.BilledMinutes || 3*auto.BilledMinutes > 2*minutes {
-			t.Errorf("%d legs: %.0f s and %d min, against %.0f and %d by timing", modules, auto.FinishSeconds, auto.BilledMinutes, finish, minutes)
+		t.Logf(
+			"%d legs: %.2fx the finish and %.2fx the bill",
+			modules,
+			auto.FinishSeconds/finish,
+			float64(auto.BilledMinutes)/float64(minutes),
+		)
+		if auto.FinishSeconds > 1.05*finish || auto.BilledMinutes > earliest.BilledMinutes ||
+			3*auto.BilledMinutes > 2*minutes {
+			t.Errorf(
+				"%d legs: %.0f s and %d min, against %.0f and %d by timing",
+				modules,
+				auto.FinishSeconds,
+				auto.BilledMinutes,
+				finish,
+				minutes,
+			)
 		}
 	}
 }
@@ -129,7 +173,14 @@ func TestAppleLegsCostAtMostHalfOfAnEvenSplitOverMacs(t *testing.T) {
 		}
 		finish, minutes := file.Score(shards)
 		dollars := float64(minutes) * w.Runners["macos"].PricePerMinute
-		t.Logf("%.2f dollars in %.0f s, against %.2f in %.0f s on %d Macs", plan.Price, plan.FinishSeconds, dollars, finish, runners)
+		t.Logf(
+			"%.2f dollars in %.0f s, against %.2f in %.0f s on %d Macs",
+			plan.Price,
+			plan.FinishSeconds,
+			dollars,
+			finish,
+			runners,
+		)
 		return dollars
 	}
 	if plan.Price > min(evenSplit(matrix.DefaultMaxShards), evenSplit(w.PoolLimits["apple"]))/2 {
@@ -146,8 +197,18 @@ func TestLimits(t *testing.T) {
 		}
 		return ids
 	}
-	testkit.Equal(t, "with the pool's limit", ids(matrix.Options{Shards: 8}), []string{"linux-1", "linux-2", "macos-1", "macos-2"})
-	testkit.Equal(t, "with fewer shards than kinds of runner", ids(matrix.Options{MaxShards: 1}), []string{"linux-1", "macos-1"})
+	testkit.Equal(
+		t,
+		"with the pool's limit",
+		ids(matrix.Options{Shards: 8}),
+		[]string{"linux-1", "linux-2", "macos-1", "macos-2"},
+	)
+	testkit.Equal(
+		t,
+		"with fewer shards than kinds of runner",
+		ids(matrix.Options{MaxShards: 1}),
+		[]string{"linux-1", "macos-1"},
+	)
 }
 
 func TestEveryClassRunsInExactlyOneSlice(t *testing.T) {

@@ -40,7 +40,13 @@ type split struct {
 }
 
 func newSplit(g *graph, runner Runner, items []item, shards int) *split {
-	s := &split{graph: g, runner: runner, items: items, home: slices.Repeat([]int{-1}, len(items)), loads: make([]load, shards)}
+	s := &split{
+		graph:  g,
+		runner: runner,
+		items:  items,
+		home:   slices.Repeat([]int{-1}, len(items)),
+		loads:  make([]load, shards),
+	}
 	for i := range s.loads {
 		s.loads[i] = load{users: make([]int32, len(g.seconds)), any: g.newSet(), sole: g.newSet()}
 	}

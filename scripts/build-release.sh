@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/digests.sh
 
-VERSION=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' internal/release/release.go)
+VERSION=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' internal/system/release/release.go)
 export VERSION
 # Publishing is the workflow's job, once it has compared these files with the committed ones.
 goreleaser release --snapshot --clean

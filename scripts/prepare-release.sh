@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 	exit 2
 }
 
-sed -i "s/^const Version = .*/const Version = \"$1\"/" internal/release/release.go
+sed -i "s/^const Version = .*/const Version = \"$1\"/" internal/system/release/release.go
 go generate ./...
 scripts/build-release.sh
 cp dist/release.txt release.txt

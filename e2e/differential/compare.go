@@ -36,7 +36,10 @@ type Truth struct {
 
 // BuildIsRed also counts the failures that a build ignores, as kmp-test does.
 func (t Truth) BuildIsRed() bool {
-	hasFailure := slices.ContainsFunc(slices.Collect(maps.Values(t.Legs)), func(leg Tests) bool { return leg.Failed > 0 })
+	hasFailure := slices.ContainsFunc(
+		slices.Collect(maps.Values(t.Legs)),
+		func(leg Tests) bool { return leg.Failed > 0 },
+	)
 	return t.ExitCode != 0 || hasFailure
 }
 

@@ -62,11 +62,11 @@ func inlinedConstant(g *generator) []Edit {
 func testFixtures(g *generator) []Edit {
 	consumer, provider := g.pair("fixtures")
 	g.append(provider.script(), "apply plugin: 'java-test-fixtures'")
-	real := g.addValue(provider, "main", "Real")
+	actual := g.addValue(provider, "main", "Real")
 	fixture := g.addClass(provider, "testFixtures", "Fixture", valueMethod(`Real.value().replace("?", "right")`))
 	g.depend(consumer, "testImplementation", "testFixtures("+provider.project()+")")
 	g.expect(consumer, "Fixture", provider.class("Fixture")+".value()")
-	return []Edit{spoiling(MainSource, real), replacing(TestSource, fixture, `"?"`, `"r"`), deleting(fixture)}
+	return []Edit{spoiling(MainSource, actual), replacing(TestSource, fixture, `"?"`, `"r"`), deleting(fixture)}
 }
 
 const testJarScript = `configurations { testClasses }

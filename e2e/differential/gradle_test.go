@@ -67,7 +67,14 @@ func (g *plainGradle) check(t *testing.T, tree Tree, excused string) (Truth, str
 func (g *plainGradle) runAll(t *testing.T, tree Tree, excused string) (Truth, string) {
 	g.show(t, tree)
 	g.clean(t)
-	args := append(tree.Args(), "--console=plain", "--continue", "--no-build-cache", "--no-configuration-cache", "check")
+	args := append(
+		tree.Args(),
+		"--console=plain",
+		"--continue",
+		"--no-build-cache",
+		"--no-configuration-cache",
+		"check",
+	)
 	if g.build.Coverage != NoCoverage {
 		args = append(args, string(g.build.Coverage), "--init-script", "../reports.gradle")
 	}

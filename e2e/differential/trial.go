@@ -92,7 +92,10 @@ func (b *Build) modeFor(trial Trial, random *rand.Rand) Mode {
 	}
 	mode.Committed = oneIn(random, 2)
 	mode.CachedModel = !oneIn(random, 4)
-	needsClean := slices.ContainsFunc(slices.Concat(trial.Earlier, trial.Edits), func(e Edit) bool { return e.NeedsClean })
+	needsClean := slices.ContainsFunc(
+		slices.Concat(trial.Earlier, trial.Edits),
+		func(e Edit) bool { return e.NeedsClean },
+	)
 	mode.Leftovers = trial.Earlier != nil && mode.Shards == 0 && !needsClean
 	return mode
 }

@@ -12,18 +12,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/actions"
-	"github.com/kmp-test-action/kmp-test-action/internal/evidence"
-	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/options"
-	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
-	"github.com/kmp-test-action/kmp-test-action/internal/workspace"
+	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/pipeline"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/evidence"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/actions"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
 // The variables that action.yml sets beside the options' inputs.
@@ -49,7 +50,13 @@ func actionStepOrCommandLine(ctx context.Context, host Host) int {
 	name, words, _ := strings.Cut(strings.TrimSpace(env[CommandVar]), " ")
 	needs, needsErr := actions.ParseNeeds(env[NeedsVar])
 	step := actionStep{env: env, host: project.HostOf(host.OS, host.Arch), command: strings.ToLower(name), needs: needs}
-	in := invocation{Host: host, command: cmp.Or(step.command, "parallel"), flags: strings.Fields(words), env: env, defaultTypes: []string{"jvm", "androidUnit"}}
+	in := invocation{
+		Host:         host,
+		command:      cmp.Or(step.command, "parallel"),
+		flags:        strings.Fields(words),
+		env:          env,
+		defaultTypes: []string{"jvm", "androidUnit"},
+	}
 	if step.command == "" {
 		step.command, in.defaultTypes = "parallel", []string{"all"}
 	}
@@ -142,11 +149,16 @@ func (s actionStep) defaults() proc.Env {
 	if scratch == "" {
 		return nil
 	}
-	values := map[string]string{"out": filepath.Join(scratch, "out"), "history": s.historyDir(), "device-cache": s.statePath(pipeline.SnapshotsDirName)}
+	values := map[string]string{
+		"out":          filepath.Join(scratch, "out"),
+		"history":      s.historyDir(),
+		"device-cache": s.statePath(pipeline.SnapshotsDirName),
+	}
 	plan, results := latestPlan(filepath.Join(scratch, planDownloads)), filepath.Join(scratch, resultDownloads)
 	_, noPlan := os.Stat(plan)
 	// A merge with neither is one of reports on disk.
-	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" || len(merge.FindShardFolders(results)) > 0 {
+	if s.command != "merge" || noPlan == nil || s.given("plan")+s.given("results") != "" ||
+		len(merge.FindShardFolders(results)) > 0 {
 		values["plan"], values["results"] = plan, results
 		if s.command != "coverage" { // apart from the result, which the publish workflow downloads
 			values["evidence"] = filepath.Join(scratch, evidence.FileName)
@@ -172,7 +184,7 @@ func (s actionStep) prepare(action *actions.Action) error {
 	outputs := s.artifacts(workflow, strings.TrimPrefix(filepath.Base(scratch), "kmp-test-"))
 	outputs["scratch"], outputs["upload-path"] = scratch, s.uploadDir(scratch)
 	s.addCaches(outputs, workflow, filepath.Base(scratch))
-	for _, name := range project.KeysOf(outputs) {
+	for _, name := range sets.Keys(outputs) {
 		if err := action.SetOutput(name, outputs[name]); err != nil {
 			return err
 		}
@@ -213,16 +225,36 @@ var emulatorShard = regexp.MustCompile(`^android-(\d+)-`)
 func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Context, unique string) {
 	plans, concludes := s.command == "plan" || s.command == "parallel", s.command == "merge" || s.command == "parallel"
 	key := func(kind string) string {
-		return fmt.Sprintf("kmp-test.%s.%s.%s.%s.", kind, s.suite(), store.Hash(path.Clean(s.given("project-root")))[:8], s.host)
+		return fmt.Sprintf(
+			"kmp-test.%s.%s.%s.%s.",
+			kind,
+			s.suite(),
+			store.Hash(path.Clean(s.given("project-root")))[:8],
+			s.host,
+		)
 	}
 	outputs["cache-suffix"] = fmt.Sprintf("%d.%d.%s", workflow.RunID, workflow.Attempt, unique)
 	if plans {
 		outputs["model-key"], outputs["model-path"] = key("model"), s.statePath(gradle.CacheDirName)
 	}
 	// A snapshot takes gigabytes, so each API level has one entry, which only the default branch writes.
-	if level := emulatorShard.FindStringSubmatch(s.given("shard")); s.given("device-cache") == "" && (level != nil || s.command == "parallel" && s.given("api-levels") != "") {
-		outputs["snapshot-key"] = key("emulator") + store.Hash(level[min(1, len(level)):], s.given("api-levels"), s.given("system-image"), s.env["ImageVersion"])
-		outputs["snapshot-path"], outputs["snapshot-save"] = s.statePath(pipeline.SnapshotsDirName), strconv.FormatBool(workflow.OnDefaultBranch())
+	if level := emulatorShard.FindStringSubmatch(
+		s.given("shard"),
+	); s.given("device-cache") == "" &&
+		(level != nil || s.command == "parallel" && s.given("api-levels") != "") {
+		outputs["snapshot-key"] = key(
+			"emulator",
+		) + store.Hash(
+			level[min(1, len(level)):],
+			s.given("api-levels"),
+			s.given("system-image"),
+			s.env["ImageVersion"],
+		)
+		outputs["snapshot-path"], outputs["snapshot-save"] = s.statePath(
+			pipeline.SnapshotsDirName,
+		), strconv.FormatBool(
+			workflow.OnDefaultBranch(),
+		)
 	}
 	if s.given("history") != "" || !plans && !concludes {
 		return
@@ -232,7 +264,12 @@ func (s actionStep) addCaches(outputs map[string]string, workflow *actions.Conte
 	if !workflow.OnDefaultBranch() {
 		// A branch keeps its own green results. Its ref is in the key, so that it never gets its base branch's.
 		part = "branch"
-		outputs["branch-key"], outputs["branch-path"] = key("results")+store.Hash(workflow.Ref)[:8]+".", path.Join(s.historyDir(), history.BranchDir)
+		outputs["branch-key"], outputs["branch-path"] = key(
+			"results",
+		)+store.Hash(workflow.Ref)[:8]+".", path.Join(
+			s.historyDir(),
+			history.BranchDir,
+		)
 	}
 	if concludes && workflow.EventName != "merge_group" {
 		outputs["save-key"], outputs["save-path"] = outputs[part+"-key"], outputs[part+"-path"]

@@ -4,14 +4,20 @@ import (
 	"testing"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestTheActionTakesItsCommandFromInputs(t *testing.T) {
 	j := pullRequest(t)
-	c := j.With("KMP_TEST_INPUT_COMMAND=Merge ", "KMP_TEST_INPUT_JSON=true", "KMP_TEST_INPUT_MIN_LINE_COVERAGE=90", "KMP_TEST_INPUT_SHARDS=2", "KMP_TEST_INPUT_NAME=a:b")
+	c := j.With(
+		"KMP_TEST_INPUT_COMMAND=Merge ",
+		"KMP_TEST_INPUT_JSON=true",
+		"KMP_TEST_INPUT_MIN_LINE_COVERAGE=90",
+		"KMP_TEST_INPUT_SHARDS=2",
+		"KMP_TEST_INPUT_NAME=a:b",
+	)
 	Equal(t, "exit of prepare", c.Through(cli.ActionMain, "prepare").ExitCode, 0)
 	prepared := j.outputs()
 	Contains(t, prepared["download-shards"], "kmp-test.a-b-", ".shard.*")

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 )
 
 // describesTwoModules stands in for a dry run of a build whose modules a and b have one test task each.

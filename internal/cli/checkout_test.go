@@ -4,12 +4,12 @@ import (
 	"os"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // upstream is a repository with a pull request from topic into main. The branch merge is its test merge.
@@ -156,7 +156,10 @@ func TestAMergeWithoutACheckout(t *testing.T) {
 	// The plan has failed, so that it needs no shard.
 	withPlanOf := func(t *testing.T, commit, event string) job {
 		c := clitest.Call{Dir: NewDir(t, nil)}
-		plan := planfile.Plan{Sources: planfile.Sources{Commit: commit}, Errors: []result.Problem{{Code: result.ProjectModelFailed}}}
+		plan := planfile.Plan{
+			Sources: planfile.Sources{Commit: commit},
+			Errors:  []result.Problem{{Code: result.ProjectModelFailed}},
+		}
 		plan.Seal()
 		Must(t, store.WriteJSON(c.Path("plan.json"), plan))
 		return u.pullJob(t, c.With("KMP_TEST_PLAN=plan.json"), event)

@@ -15,16 +15,16 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/envelope"
-	"github.com/kmp-test-action/kmp-test-action/internal/events"
-	"github.com/kmp-test-action/kmp-test-action/internal/gradle"
-	"github.com/kmp-test-action/kmp-test-action/internal/options"
-	"github.com/kmp-test-action/kmp-test-action/internal/pipeline"
-	"github.com/kmp-test-action/kmp-test-action/internal/proc"
-	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/render"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/pipeline"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/envelope"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
 )
 
 // Host is all that the program takes from its process.
@@ -44,8 +44,17 @@ func Process() Host {
 	dir, _ := os.Getwd()             // without one, relative paths fail with their own message
 	executable, _ := os.Executable() // only update needs it
 	return Host{
-		Args: os.Args[1:], Environ: os.Environ(), Dir: dir, Executable: executable, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Now: time.Now, OS: runtime.GOOS, Arch: runtime.GOARCH, Gradle: gradle.Process{},
+		Args:       os.Args[1:],
+		Environ:    os.Environ(),
+		Dir:        dir,
+		Executable: executable,
+		Stdin:      os.Stdin,
+		Stdout:     os.Stdout,
+		Stderr:     os.Stderr,
+		Now:        time.Now,
+		OS:         runtime.GOOS,
+		Arch:       runtime.GOARCH,
+		Gradle:     gradle.Process{},
 	}
 }
 
@@ -67,7 +76,10 @@ func commandLine(ctx context.Context, host Host) int {
 	case args.Command == "completion":
 		script := options.Completion(strings.Join(args.Flags, " "))
 		if script == "" {
-			fmt.Fprintln(host.Stderr, "error[invalid_flag_value]: Name the shell: kmp-test completion bash, zsh or fish.")
+			fmt.Fprintln(
+				host.Stderr,
+				"error[invalid_flag_value]: Name the shell: kmp-test completion bash, zsh or fish.",
+			)
 			return 2
 		}
 		fmt.Fprint(host.Stdout, script)
@@ -125,11 +137,22 @@ func (in invocation) run(ctx context.Context) int {
 }
 
 // execute carries out the command, or with an error in its options, only reports that.
-func (in invocation) execute(ctx context.Context, o *options.Options, err error, hear func(events.Event)) *result.Result {
+func (in invocation) execute(
+	ctx context.Context,
+	o *options.Options,
+	err error,
+	hear func(events.Event),
+) *result.Result {
 	started, r := in.Now(), envelope.New(o.Command, release.Version, o.ProjectRoot)
 	r.Warnings = slices.Concat(in.warnings, o.Warnings)
 	settings, world := settingsFrom(o, in.defaultTypes), in.world(o)
-	settings.Provenance, settings.Token, world.Hear = provenanceFrom(o, in.env), cmp.Or(settings.Token, in.env["GITHUB_TOKEN"]), hear
+	settings.Provenance, settings.Token, world.Hear = provenanceFrom(
+		o,
+		in.env,
+	), cmp.Or(
+		settings.Token,
+		in.env["GITHUB_TOKEN"],
+	), hear
 	p := pipeline.New(settings, world, r)
 	if err == nil {
 		err = p.Do(ctx)
@@ -157,9 +180,19 @@ func (in invocation) world(o *options.Options) pipeline.World {
 	maps.DeleteFunc(env, func(name, _ string) bool {
 		return strings.HasPrefix(name, options.InputPrefix) || name == "KMP_TEST_GITHUB_TOKEN"
 	})
-	world := pipeline.World{Env: env, Host: project.HostOf(in.OS, in.Arch), Gradle: in.Gradle, Now: in.Now, Commands: in.Stdout}
+	world := pipeline.World{
+		Env:      env,
+		Host:     project.HostOf(in.OS, in.Arch),
+		Gradle:   in.Gradle,
+		Now:      in.Now,
+		Commands: in.Stdout,
+	}
 	world.EarlierJobs = in.earlierJobs
-	world.Updater = release.Updater{URL: env[release.URLVar], Executable: in.Executable, Platform: in.OS + "_" + in.Arch}
+	world.Updater = release.Updater{
+		URL:        env[release.URLVar],
+		Executable: in.Executable,
+		Platform:   in.OS + "_" + in.Arch,
+	}
 	if o.JSON {
 		world.Commands = in.Stderr // the runner reads both streams
 	}

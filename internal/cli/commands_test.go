@@ -7,16 +7,24 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestInfoSaysWhereEachSettingCameFrom(t *testing.T) {
 	home := NewDir(t, map[string]string{".kmp-test/config.json": `{"projects": {
 		"https://example.invalid/shop.git": {"defaults": {"retries": 1, "timeout": 1, "maxShards": 1}, "java_home": "/jdk"},
 		"shop": {"defaults": {"flavor": "free"}}}}`})
-	c := clitest.Call{Dir: NewDir(t, map[string]string{"settings.gradle": "rootProject.name = 'shop'", ".kmp-test-runner.json": `{"defaults": {"retries": 2, "timeout": 2}}`})}
+	c := clitest.Call{
+		Dir: NewDir(
+			t,
+			map[string]string{
+				"settings.gradle":       "rootProject.name = 'shop'",
+				".kmp-test-runner.json": `{"defaults": {"retries": 2, "timeout": 2}}`,
+			},
+		),
+	}
 	c = c.With("HOME="+home.Root, "KMP_TEST_RETRIES=3", "KMP_TEST_GITHUB_TOKEN=hidden-token")
 	sources := func() map[string]string {
 		all := map[string]string{}
@@ -27,39 +35,98 @@ func TestInfoSaysWhereEachSettingCameFrom(t *testing.T) {
 		return all
 	}
 	const local, user = "2 defaults.timeout in .kmp-test-runner.json", " /.kmp-test/config.json"
-	Equal(t, "by the root project's name", sources(), map[string]string{"retries": "3 KMP_TEST_RETRIES", "timeout": local, "flavor": "free" + user})
+	Equal(
+		t,
+		"by the root project's name",
+		sources(),
+		map[string]string{"retries": "3 KMP_TEST_RETRIES", "timeout": local, "flavor": "free" + user},
+	)
 	c.Commit()
 	c.Git("remote", "add", "origin", "https://example.invalid/shop")
-	Equal(t, "by the remote", sources(), map[string]string{"retries": "3 KMP_TEST_RETRIES", "timeout": local, "max-shards": "1" + user, "java-home": "/jdk" + user})
+	Equal(
+		t,
+		"by the remote",
+		sources(),
+		map[string]string{
+			"retries":    "3 KMP_TEST_RETRIES",
+			"timeout":    local,
+			"max-shards": "1" + user,
+			"java-home":  "/jdk" + user,
+		},
+	)
 }
 
 func TestWhatHasNoMeaningHereWarns(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, map[string]string{".kmp-test-runner.json": `{"sharedProject": {"name": "x"}, "cleanup": {"auto": false}}`})}
+	c := clitest.Call{
+		Dir: NewDir(
+			t,
+			map[string]string{".kmp-test-runner.json": `{"sharedProject": {"name": "x"}, "cleanup": {"auto": false}}`},
+		),
+	}
 	c = c.With("KMP_TEST_NO_SWEEP=1", "KMP_GRADLE_MAXBUFFER_MB=1", "KMP_JUNIT_XML_MAX_MB=1")
-	e := clitest.Parse(t, c.Text("changed", "--format", "json", "--verbosity", "full", "--capture-on-fail", "--include-dependents", "--include-shared", "--include-untested", "--no-coverage-xml-autofix", "--strict-timeouts"))
-	Equal(t, "warnings", []any{len(e.Warnings), clitest.Codes(e.Warnings)}, []any{11, []result.Code{result.InputUnused}})
+	e := clitest.Parse(
+		t,
+		c.Text(
+			"changed",
+			"--format",
+			"json",
+			"--verbosity",
+			"full",
+			"--capture-on-fail",
+			"--include-dependents",
+			"--include-shared",
+			"--include-untested",
+			"--no-coverage-xml-autofix",
+			"--strict-timeouts",
+		),
+	)
+	Equal(
+		t,
+		"warnings",
+		[]any{len(e.Warnings), clitest.Codes(e.Warnings)},
+		[]any{11, []result.Code{result.InputUnused}},
+	)
 }
 
 func TestTheReportOfMissedLines(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, map[string]string{
-		"a/build.gradle": "", "a/src/main/kotlin/demo/A.kt": Source("demo", 9), "a/build/reports/kover/report.xml": Kover(Covered("demo", "A.kt", "+-- -+-")),
-		"b/build.gradle": "", "b/src/main/kotlin/other/B.kt": Source("other", 9), "b/build/reports/kover/report.xml": Kover(Covered("other", "B.kt", "+-")),
+		"a/build.gradle":                   "",
+		"a/src/main/kotlin/demo/A.kt":      Source("demo", 9),
+		"a/build/reports/kover/report.xml": Kover(Covered("demo", "A.kt", "+-- -+-")),
+		"b/build.gradle":                   "",
+		"b/src/main/kotlin/other/B.kt":     Source("other", 9),
+		"b/build/reports/kover/report.xml": Kover(Covered("other", "B.kt", "+-")),
 	})}
-	e := c.JSON("coverage", "--coverage-modules", ":a", "--min-missed-lines", "3").Want(1, result.CoverageLow, result.CoverageThresholdExceeded)
+	e := c.JSON("coverage", "--coverage-modules", ":a", "--min-missed-lines", "3").
+		Want(1, result.CoverageLow, result.CoverageThresholdExceeded)
 	Equal(t, "lines", e.Coverage.Lines(), result.Ratio{Covered: 2, Missed: 4})
-	Contains(t, c.Read(".kmp-test-runner/reports/coverage/latest.md"), "- `a/src/main/kotlin/demo/A.kt`: 2-5, 7\n", "skipped_by_user")
+	Contains(
+		t,
+		c.Read(".kmp-test-runner/reports/coverage/latest.md"),
+		"- `a/src/main/kotlin/demo/A.kt`: 2-5, 7\n",
+		"skipped_by_user",
+	)
 	c.JSON("coverage", "--coverage-modules", "a,c").Want(2, result.ConfigError, result.InvalidFlagValue)
 }
 
 func TestColour(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, nil)}
-	Equal(t, "piped, and forced", []bool{strings.Contains(c.Text("coverage").Stdout, "\x1b["), strings.Contains(c.Text("coverage", "--color", "always").Stdout, "\x1b[")}, []bool{false, true})
+	Equal(
+		t,
+		"piped, and forced",
+		[]bool{
+			strings.Contains(c.Text("coverage").Stdout, "\x1b["),
+			strings.Contains(c.Text("coverage", "--color", "always").Stdout, "\x1b["),
+		},
+		[]bool{false, true},
+	)
 }
 
 func TestCompletionInBash(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, nil)}
 	for words, want := range map[string]string{"co": "coverage", "describe --m": "--max-workers --mermaid --module-filter", "plan --out ''": ""} {
-		out, err := exec.Command("bash", "-c", c.Text("completion", "bash").Stdout+"COMP_WORDS=(kmp-test "+words+"); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _kmp_test; printf '%s\n' \"${COMPREPLY[@]}\" | sort").CombinedOutput()
+		out, err := exec.Command("bash", "-c", c.Text("completion", "bash").Stdout+"COMP_WORDS=(kmp-test "+words+"); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _kmp_test; printf '%s\n' \"${COMPREPLY[@]}\" | sort").
+			CombinedOutput()
 		Must(t, err)
 		Equal(t, words, strings.Fields(string(out)), strings.Fields(want))
 	}
@@ -67,8 +134,19 @@ func TestCompletionInBash(t *testing.T) {
 }
 
 func TestAnOldGradleIsNamedAsTheCause(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, map[string]string{"gradlew": `printf "* What went wrong:\nCould not compile initialization script '%s'.\n" "$2"; exit 1`})}
-	Contains(t, c.JSON("describe").Want(3, result.EnvironmentError, result.ProjectModelFailed).Errors[0].Message, "Gradle 8.11 or later")
+	c := clitest.Call{
+		Dir: NewDir(
+			t,
+			map[string]string{
+				"gradlew": `printf "* What went wrong:\nCould not compile initialization script '%s'.\n" "$2"; exit 1`,
+			},
+		),
+	}
+	Contains(
+		t,
+		c.JSON("describe").Want(3, result.EnvironmentError, result.ProjectModelFailed).Errors[0].Message,
+		"Gradle 8.11 or later",
+	)
 }
 
 func TestCoverageTakesTheNewerOfTwoReports(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/planfile"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // handOff is an artifact that carries a plan or a shard's results to a later job.

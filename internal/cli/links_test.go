@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 )
 
 func link(t *testing.T, path, target string) {

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/bench/tree"
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/tree"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
 
 const (
@@ -45,9 +45,19 @@ func TestMergeFindsTheTruthInAGeneratedTree(t *testing.T) {
 	c.Commit()
 
 	e := c.JSON("merge", "--base", base).Want(1, result.TestsFailed, result.ModuleFailed)
-	Equal(t, "tests", [3]int{e.Tests.Total, e.Tests.Failed, e.Tests.Skipped}, [3]int{truth.Tests, truth.Failed, truth.Skipped})
+	Equal(
+		t,
+		"tests",
+		[3]int{e.Tests.Total, e.Tests.Failed, e.Tests.Skipped},
+		[3]int{truth.Tests, truth.Failed, truth.Skipped},
+	)
 	Equal(t, "lines", e.Coverage.Lines(), result.Ratio{Covered: truth.Covered, Missed: truth.Missed})
-	Equal(t, "changed lines", e.Coverage.Patch.Lines(), result.Ratio{Covered: truth.PatchCovered, Missed: truth.PatchMissed})
+	Equal(
+		t,
+		"changed lines",
+		e.Coverage.Patch.Lines(),
+		result.Ratio{Covered: truth.PatchCovered, Missed: truth.PatchMissed},
+	)
 	places := map[string]bool{}
 	for _, failure := range e.Failures() {
 		places[fmt.Sprintf("%s:%d", failure.File, failure.Line)] = true
@@ -128,9 +138,17 @@ func TestOddReportsGiveTheRightVerdict(t *testing.T) {
 
 func TestFlakyTests(t *testing.T) {
 	c := project(t)
-	c.Write(junitFile, Suite(`<testcase classname="demo.SumsTest" name="adds"><flakyFailure message="timeout"/></testcase>`))
+	c.Write(
+		junitFile,
+		Suite(`<testcase classname="demo.SumsTest" name="adds"><flakyFailure message="timeout"/></testcase>`),
+	)
 	e := c.JSON("merge").OK()
-	Equal(t, "flaky", e.Flaky, []result.Flaky{{Module: "core", Test: "demo.SumsTest.adds", Cause: "timeout", Tasks: []string{"jvmTest"}}})
+	Equal(
+		t,
+		"flaky",
+		e.Flaky,
+		[]result.Flaky{{Module: "core", Test: "demo.SumsTest.adds", Cause: "timeout", Tasks: []string{"jvmTest"}}},
+	)
 	c.JSON("merge", "--fail-on-flaky").Want(1, result.TestsFailed, result.FlakyTests)
 }
 
@@ -154,8 +172,14 @@ func TestMissingReportsAreAnError(t *testing.T) {
 func TestOneEntryForEachTestAndPlace(t *testing.T) {
 	c := project(t)
 	c.Write(junitFile, Suite(failing("adds[jvm]", "on the JVM", 7)))
-	c.Write("core/build/test-results/linuxX64Test/a.xml", Suite(Fail("linuxX64Test.demo.SumsTest", "adds[linuxX64]", "on Linux", "demo.SumsTest#adds(Unknown Source)")))
-	c.Write("core/build/test-results/iosX64Test/a.xml", Suite(Fail("demo.SumsTest", "adds[iosX64]", "on iOS", "demo.SumsTest#adds(/w/"+testFile+":9)")))
+	c.Write(
+		"core/build/test-results/linuxX64Test/a.xml",
+		Suite(Fail("linuxX64Test.demo.SumsTest", "adds[linuxX64]", "on Linux", "demo.SumsTest#adds(Unknown Source)")),
+	)
+	c.Write(
+		"core/build/test-results/iosX64Test/a.xml",
+		Suite(Fail("demo.SumsTest", "adds[iosX64]", "on iOS", "demo.SumsTest#adds(/w/"+testFile+":9)")),
+	)
 	c.Write("core/build/test-results/jsNodeTest/a.xml", Suite(Pass("jsNodeTest.demo.SumsTest", "adds[js, node]")))
 	var got []string
 	for _, f := range c.JSON("merge").Failures() {
@@ -166,7 +190,13 @@ func TestOneEntryForEachTestAndPlace(t *testing.T) {
 		"demo.SumsTest.adds " + testFile + " 7 on the JVM [jvmTest] [jsNodeTest]\n",
 	})
 	text := c.Text("merge").Stdout
-	Contains(t, text, testFile+":7", "Failed only on jvmTest; passed on jsNodeTest.", "tests-failed: 3 of 4 tests failed")
+	Contains(
+		t,
+		text,
+		testFile+":7",
+		"Failed only on jvmTest; passed on jsNodeTest.",
+		"tests-failed: 3 of 4 tests failed",
+	)
 	if strings.Contains(text, "\x1b") {
 		t.Error("piped output has escape codes")
 	}
@@ -174,9 +204,16 @@ func TestOneEntryForEachTestAndPlace(t *testing.T) {
 
 func TestPathsAreRelativeToTheRepository(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, map[string]string{
-		"mobile app/" + testFile: Source("demo", 9), "mobile app/" + junitFile: Suite(failing("a", "m", 4)), ".gitignore": "build/\ngenerated/\n",
-		"mobile app/core/src/generated/MadeTest.kt":            Source("demo", 9),
-		"mobile app/core/build/test-results/jvmTest/other.xml": Suite(Fail("demo.MadeTest", "a", "m", "demo.MadeTest.a(MadeTest.kt:3)")),
+		"mobile app/" + testFile: Source(
+			"demo",
+			9,
+		),
+		"mobile app/" + junitFile:                   Suite(failing("a", "m", 4)),
+		".gitignore":                                "build/\ngenerated/\n",
+		"mobile app/core/src/generated/MadeTest.kt": Source("demo", 9),
+		"mobile app/core/build/test-results/jvmTest/other.xml": Suite(
+			Fail("demo.MadeTest", "a", "m", "demo.MadeTest.a(MadeTest.kt:3)"),
+		),
 	})}
 	c.Commit()
 	e := c.JSON("merge", "--project-root", "mobile app", "--out", "out")

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // withCheckedOutput runs an entry point, and fails it if its standard output could not be written.

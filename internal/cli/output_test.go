@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 )
 
 type fullDisk struct{}

@@ -13,10 +13,10 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestOneCommentThatLaterRunsUpdate(t *testing.T) {
@@ -25,18 +25,48 @@ func TestOneCommentThatLaterRunsUpdate(t *testing.T) {
 	j.JSON("merge").Want(1, result.TestsFailed, result.ModuleFailed)
 	check, comment := j.github.Checks[0], j.github.Comments[0]
 	Equal(t, "check", [3]string{check.Name, check.HeadSHA, check.Conclusion}, [3]string{"kmp-test", j.head, "failure"})
-	Contains(t, comment.Body, "❌ 1 of 1 test failed", "expected 2", "https://git.example.invalid/acme/shop/blob/"+j.head+"/"+testFile+"#L2")
+	Contains(
+		t,
+		comment.Body,
+		"❌ 1 of 1 test failed",
+		"expected 2",
+		"https://git.example.invalid/acme/shop/blob/"+j.head+"/"+testFile+"#L2",
+	)
 	Contains(t, j.runner.Read("summary"), "expected 2")
-	Equal(t, "outputs", j.outputs(), map[string]string{"status": "tests-failed", "tests-total": "1", "tests-failed": "1",
-		"line-coverage": "50", "patch-coverage": "", "envelope-path": j.Path(".kmp-test-runner/envelope.json")})
+	Equal(
+		t,
+		"outputs",
+		j.outputs(),
+		map[string]string{"status": "tests-failed", "tests-total": "1", "tests-failed": "1",
+			"line-coverage": "50", "patch-coverage": "", "envelope-path": j.Path(".kmp-test-runner/envelope.json")},
+	)
 	var record map[string]any
 	Must(t, json.Unmarshal([]byte(check.Output.Annotations[0].RawDetails), &record))
-	Equal(t, "record", record, map[string]any{"kmp_test": 1.0, "kind": "test_failure", "module": "core", "file": testFile, "line": 2.0,
-		"test": "demo.SumsTest.case 0", "type": "java.lang.AssertionError", "cause": "expected 2", "tasks": []any{"jvmTest"}})
+	Equal(
+		t,
+		"record",
+		record,
+		map[string]any{
+			"kmp_test": 1.0,
+			"kind":     "test_failure",
+			"module":   "core",
+			"file":     testFile,
+			"line":     2.0,
+			"test":     "demo.SumsTest.case 0",
+			"type":     "java.lang.AssertionError",
+			"cause":    "expected 2",
+			"tasks":    []any{"jvmTest"},
+		},
+	)
 
 	// Someone quotes the marker, and many comments come before ours.
 	ours := *comment
-	*comment = fakegithub.Comment{ID: 1, Pull: pullNumber, Body: ours.Body, User: fakegithub.User{Login: "visitor", Type: "User"}}
+	*comment = fakegithub.Comment{
+		ID:   1,
+		Pull: pullNumber,
+		Body: ours.Body,
+		User: fakegithub.User{Login: "visitor", Type: "User"},
+	}
 	for id := 2; id < 135; id++ {
 		j.github.Comments = append(j.github.Comments, &fakegithub.Comment{ID: id, Pull: pullNumber, Body: "Looks good"})
 	}
@@ -76,7 +106,13 @@ func TestLinesAreThoseOfTheHeadEvenInAShallowClone(t *testing.T) {
 
 	c := clitest.Call{Dir: NewDir(t, nil)}
 	c.Git("clone", "-q", "--depth=1", "--branch=merge", "file://"+origin.Root, ".")
-	c.Write(junitFile, Suite(failing("a", "m", 35), Fail("demo.OnlyOnMainTest", "a", "m", "demo.OnlyOnMainTest.a(OnlyOnMainTest.kt:3)")))
+	c.Write(
+		junitFile,
+		Suite(
+			failing("a", "m", 35),
+			Fail("demo.OnlyOnMainTest", "a", "m", "demo.OnlyOnMainTest.a(OnlyOnMainTest.kt:3)"),
+		),
+	)
 	c.Write(coverageFile, Kover(Covered("demo", "Sums.kt", " -++--+-")))
 	j := onPullRequest(c, fakegithub.New(t), head)
 	e := j.JSON("merge")
@@ -86,7 +122,12 @@ func TestLinesAreThoseOfTheHeadEvenInAShallowClone(t *testing.T) {
 		places = append(places, fmt.Sprint(a.Level, " ", a.Path, ":", a.StartLine))
 	}
 	Equal(t, "annotations", places, []string{"failure " + testFile + ":32", "warning " + mainFile + ":7"})
-	Contains(t, j.github.Comments[0].Body, head+"/"+testFile+"#L32", c.Git("rev-parse", "HEAD")+"/core/src/commonTest/kotlin/demo/OnlyOnMainTest.kt#L3")
+	Contains(
+		t,
+		j.github.Comments[0].Body,
+		head+"/"+testFile+"#L32",
+		c.Git("rev-parse", "HEAD")+"/core/src/commonTest/kotlin/demo/OnlyOnMainTest.kt#L3",
+	)
 }
 
 func TestPushAndMergeGroupGetACheckAndNoComment(t *testing.T) {
@@ -103,8 +144,18 @@ func TestPushAndMergeGroupGetACheckAndNoComment(t *testing.T) {
 		c.Write(junitFile, Suite(Pass("a.B", "c")))
 		c.Write(coverageFile, Kover(Covered("demo", "Sums.kt", " ++--+")))
 		j := inWorkflow(c, fakegithub.New(t), event, payload)
-		Equal(t, event+": changed lines", j.JSON("merge", "--min-patch-coverage", "100").OK().Coverage.Patch.Lines(), result.Ratio{Covered: 1})
-		Equal(t, event+": posts", []any{len(j.github.Comments), j.github.Checks[0].HeadSHA, j.github.Checks[0].Conclusion}, []any{0, j.head, "success"})
+		Equal(
+			t,
+			event+": changed lines",
+			j.JSON("merge", "--min-patch-coverage", "100").OK().Coverage.Patch.Lines(),
+			result.Ratio{Covered: 1},
+		)
+		Equal(
+			t,
+			event+": posts",
+			[]any{len(j.github.Comments), j.github.Checks[0].HeadSHA, j.github.Checks[0].Conclusion},
+			[]any{0, j.head, "success"},
+		)
 	}
 }
 
@@ -144,13 +195,17 @@ func TestAFaultAtAnyRequestPostsNothingTwice(t *testing.T) {
 				}
 				slices.Sort(titles)
 				final := fault == fakegithub.Forbidden || fault == fakegithub.Unprocessable
-				checkWhole, commented := len(j.github.Checks) == 1 && len(titles) == failures, len(j.github.Comments) == 1
+				checkWhole, commented := len(j.github.Checks) == 1 &&
+					len(titles) == failures, len(
+					j.github.Comments,
+				) == 1
 				switch {
 				case len(j.github.Checks) > 1 || len(j.github.Comments) > 1 || len(slices.Compact(slices.Clone(titles))) != len(titles):
 					t.Errorf("request %d: something was posted twice: %v", at, j.github.Requests)
 				case !checkWhole && (!final || at > 2), !commented && (!final || at <= 2):
 					t.Errorf("request %d: a sink that could work did not: %v", at, j.github.Requests)
-				case (checkWhole && commented) != (len(e.Warnings) == 0), checkWhole == strings.Contains(e.Output.Stderr, "::error "):
+				case (checkWhole && commented) != (len(e.Warnings) == 0),
+					checkWhole == strings.Contains(e.Output.Stderr, "::error "):
 					t.Errorf("request %d: warnings %v, log %.200s", at, e.Warnings, e.Output.Stderr)
 				}
 				Contains(t, j.runner.Read("summary"), "120 of 120 tests failed")
@@ -166,7 +221,12 @@ func TestAReadOnlyTokenFallsBackToTheLog(t *testing.T) {
 	out := j.Text("merge")
 	Equal(t, "exit", out.ExitCode, 1)
 	Equal(t, "log annotations", strings.Count(out.Stdout, "::error "), 10)
-	Contains(t, out.Stdout, "::error endLine=2,file="+testFile+",line=2,title=SumsTest.case 0 failed on jvmTest::100%25 wrong,%0Areally", "publish_denied")
+	Contains(
+		t,
+		out.Stdout,
+		"::error endLine=2,file="+testFile+",line=2,title=SumsTest.case 0 failed on jvmTest::100%25 wrong,%0Areally",
+		"publish_denied",
+	)
 
 	j.Write(junitFile, Suite(Pass("a.B", "c")))
 	j.JSON("merge").OK()
@@ -179,7 +239,12 @@ func TestUsersTextStaysText(t *testing.T) {
 	hostile := "EVIL ` `` **EVIL** <img src=EVIL> [EVIL](http://EVIL.invalid) @EVIL | </details> ##[error]EVIL \x1b[31m " + marker +
 		"\n```\n# EVIL\n````\n::error::EVIL\n  ::stop-commands::EVIL\r::warning::EVIL"
 	slow := strings.Replace(Pass(hostile, hostile), "0.01", "5", 1)
-	flaky := strings.Replace(strings.ReplaceAll(failing(hostile+"2", hostile, 3), "failure", "flakyFailure"), "SumsTest", "Other", 1)
+	flaky := strings.Replace(
+		strings.ReplaceAll(failing(hostile+"2", hostile, 3), "failure", "flakyFailure"),
+		"SumsTest",
+		"Other",
+		1,
+	)
 	j.Write(junitFile, Suite(failing(hostile, hostile, 3), slow, flaky))
 	j.Write("EVIL|<b>@EVIL_`/build/test-results/*EVIL*|/a.xml", Suite(Pass("a.B", "c")))
 	j.Write("core/build/test-results/jvmTest/<i>@EVIL ##[x].xml", "cut")
@@ -203,7 +268,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	Contains(t, asJSON.Failures()[0].Cause, "##[error]EVIL")
 	for line := range strings.FieldsFuncSeq(text.Stdout+text.Stderr+asJSON.Output.Stdout+asJSON.Output.Stderr, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		ours := strings.HasPrefix(line, "::error endLine=")
-		if strings.Contains(line, "##[") || strings.Contains(line, "\x1b") || strings.HasPrefix(strings.TrimSpace(line), "::") && !ours {
+		if strings.Contains(line, "##[") || strings.Contains(line, "\x1b") ||
+			strings.HasPrefix(strings.TrimSpace(line), "::") && !ours {
 			t.Errorf("the runner would obey %.200q", line)
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 const forkEnvelope = "results/kmp-test.default.result.test/envelope.json"
@@ -23,12 +23,26 @@ func afterFork(t *testing.T, failures int, conclusion string) job {
 
 	c := clitest.Call{Dir: NewDir(t, map[string]string{forkEnvelope: fork.Read(".kmp-test-runner/envelope.json")})}
 	c.Commit()
-	j := inWorkflow(c.With("KMP_TEST_RESULTS=results"), fakegithub.New(t), "workflow_run", map[string]any{"workflow_run": map[string]any{
-		"id": 100, "run_attempt": 1, "name": "Tests", "event": "pull_request", "conclusion": conclusion,
-		"head_sha": fork.head, "head_branch": "topic", "head_repository": map[string]any{"full_name": "visitor/shop"},
-	}})
+	j := inWorkflow(
+		c.With("KMP_TEST_RESULTS=results"),
+		fakegithub.New(t),
+		"workflow_run",
+		map[string]any{"workflow_run": map[string]any{
+			"id":              100,
+			"run_attempt":     1,
+			"name":            "Tests",
+			"event":           "pull_request",
+			"conclusion":      conclusion,
+			"head_sha":        fork.head,
+			"head_branch":     "topic",
+			"head_repository": map[string]any{"full_name": "visitor/shop"},
+		}},
+	)
 	j.head = fork.head
-	j.github.Pulls = []fakegithub.Pull{{Number: 3, Label: "other:topic", SHA: strings.Repeat("3", 40)}, {Number: pullNumber, Label: "visitor:topic", SHA: fork.head}}
+	j.github.Pulls = []fakegithub.Pull{
+		{Number: 3, Label: "other:topic", SHA: strings.Repeat("3", 40)},
+		{Number: pullNumber, Label: "visitor:topic", SHA: fork.head},
+	}
 	return j
 }
 
@@ -36,7 +50,12 @@ func TestPublishPostsOnThePullRequestOfTheRunsCommit(t *testing.T) {
 	j := afterFork(t, 2, "failure")
 	j.JSON("publish").OK()
 	check := j.github.Checks[0]
-	Equal(t, "posts", []any{check.HeadSHA, check.Conclusion, len(check.Output.Annotations), j.github.Comments[0].Pull}, []any{j.head, "failure", 2, pullNumber})
+	Equal(
+		t,
+		"posts",
+		[]any{check.HeadSHA, check.Conclusion, len(check.Output.Annotations), j.github.Comments[0].Pull},
+		[]any{j.head, "failure", 2, pullNumber},
+	)
 	Contains(t, j.github.Comments[0].Body, "from a fork")
 
 	j.github.ReadOnly = true

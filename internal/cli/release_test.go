@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
 
 const (
@@ -23,7 +23,17 @@ const (
 
 func published(t *testing.T) (files Dir, url string) {
 	archive := Archive(t, "kmp-test", newProgram)
-	files = NewDir(t, map[string]string{asset: archive, "checksums.txt": SHA256("") + "  kmp-test_9.1.0_plan9_mips.tar.gz\n" + SHA256(archive) + "  " + asset + "\n"})
+	files = NewDir(
+		t,
+		map[string]string{
+			asset: archive,
+			"checksums.txt": SHA256(
+				"",
+			) + "  kmp-test_9.1.0_plan9_mips.tar.gz\n" + SHA256(
+				archive,
+			) + "  " + asset + "\n",
+		},
+	)
 	return files, release.URLVar + "=" + ServeRelease(t, files.Root, "9.1.0")
 }
 
@@ -38,7 +48,12 @@ func TestUpdate(t *testing.T) {
 	files, url := published(t)
 	c := clitest.Call{Dir: NewDir(t, map[string]string{"kmp-test": "old"})}.With(url)
 	c.Executable = c.Path("kmp-test")
-	Equal(t, "a check", []string{c.JSON("update", "--check").OK().Update.Action, c.Read("kmp-test")}, []string{"available", "old"})
+	Equal(
+		t,
+		"a check",
+		[]string{c.JSON("update", "--check").OK().Update.Action, c.Read("kmp-test")},
+		[]string{"available", "old"},
+	)
 
 	good := files.Read(asset)
 	files.Write(asset, Archive(t, "kmp-test", "swapped"))
@@ -46,7 +61,12 @@ func TestUpdate(t *testing.T) {
 	Equal(t, "after a wrong checksum", c.Read("kmp-test"), "old")
 
 	files.Write(asset, good)
-	Equal(t, "an update", *c.JSON("update").OK().Update, result.Update{Current: release.Version, Latest: "9.1.0", Action: "installed"})
+	Equal(
+		t,
+		"an update",
+		*c.JSON("update").OK().Update,
+		result.Update{Current: release.Version, Latest: "9.1.0", Action: "installed"},
+	)
 	out, err := exec.Command(c.Executable).Output()
 	Must(t, err)
 	Equal(t, "its output", string(out), "new\n")
@@ -70,14 +90,29 @@ func TestTheInstallScript(t *testing.T) {
 func TestTheLauncher(t *testing.T) {
 	files, url := published(t)
 	action := NewDir(t, map[string]string{
-		"go.mod": "module example.invalid/a/b\n", "go.sum": "", "annotate/a.go": "", "cmd/a.go": "", "internal/a.go": "", "matrix/a.go": "",
+		"go.mod":             "module example.invalid/a/b\n",
+		"go.sum":             "",
+		"annotate/a.go":      "",
+		"cmd/a.go":           "",
+		"internal/a.go":      "",
+		"matrix/a.go":        "",
 		"scripts/digests.sh": Dir{T: t, Root: ProjectRoot()}.Read("scripts/digests.sh"),
 		"bin/go":             "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; printf '#!/bin/sh\\necho built' >\"$2\"; chmod +x \"$2\"",
 	})
 	Must(t, os.Chmod(action.Path("bin/go"), 0o755))
 	launch := func(env ...string) string {
 		runner := t.TempDir()
-		out, ok := script("launch.sh", append(env, url, "GITHUB_ACTION_PATH="+action.Root, "RUNNER_TEMP="+runner, "GITHUB_OUTPUT="+runner+"/output", "PATH="+action.Path("bin")+":"+os.Getenv("PATH")))
+		out, ok := script(
+			"launch.sh",
+			append(
+				env,
+				url,
+				"GITHUB_ACTION_PATH="+action.Root,
+				"RUNNER_TEMP="+runner,
+				"GITHUB_OUTPUT="+runner+"/output",
+				"PATH="+action.Path("bin")+":"+os.Getenv("PATH"),
+			),
+		)
 		return fmt.Sprint(ok, " ", strings.TrimSpace(out))
 	}
 	Equal(t, "before any release", launch(), "true built")
@@ -87,7 +122,10 @@ func TestTheLauncher(t *testing.T) {
 	digest.Dir = action.Root
 	sources, err := digest.Output()
 	Must(t, err)
-	action.Write("release.txt", fmt.Sprintf("version 9.1.0\nsources %s%s %s\nwindows_arm64 %[3]s\n", sources, platform, SHA256(newProgram)))
+	action.Write(
+		"release.txt",
+		fmt.Sprintf("version 9.1.0\nsources %s%s %s\nwindows_arm64 %[3]s\n", sources, platform, SHA256(newProgram)),
+	)
 	action.Write("internal/a_test.go", "")
 	Equal(t, "at a release", launch(), "true new action prepare")
 	files.Write("kmp-test_9.1.0_windows_arm64.tar.gz", Archive(t, "kmp-test.exe", newProgram))
@@ -99,7 +137,16 @@ func TestTheLauncher(t *testing.T) {
 	for _, wrong := range []string{Archive(t, "kmp-test", newProgram+"#"), "no archive"} {
 		files.Write(asset, wrong)
 		out := launch()
-		Equal(t, "with a wrong checksum: "+out, []bool{strings.HasPrefix(out, "false"), strings.Contains(out, "::error::"), strings.Contains(out, "new action")}, []bool{true, true, false})
+		Equal(
+			t,
+			"with a wrong checksum: "+out,
+			[]bool{
+				strings.HasPrefix(out, "false"),
+				strings.Contains(out, "::error::"),
+				strings.Contains(out, "new action"),
+			},
+			[]bool{true, true, false},
+		)
 	}
 	files.Remove(asset)
 	Contains(t, launch(), "true ", "\nbuilt")

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestNoSinkGetsASecret(t *testing.T) {
@@ -22,7 +22,17 @@ func TestNoSinkGetsASecret(t *testing.T) {
 	output := "<system-out><![CDATA[" + strings.ReplaceAll(said, "]]>", "]]]]><![CDATA[>") + "]]></system-out>"
 	j.Write(junitFile, Suite(failing("uses "+key, said, 3), output))
 
-	e := j.JSON("merge", "--evidence", "run.zip", "--html", "run.html", "--merged-junit", "run.xml", "--events", "events")
+	e := j.JSON(
+		"merge",
+		"--evidence",
+		"run.zip",
+		"--html",
+		"run.html",
+		"--merged-junit",
+		"run.xml",
+		"--events",
+		"events",
+	)
 	e.Want(1, result.TestsFailed, result.ModuleFailed)
 	Equal(t, "cause", e.Failures()[0].Cause, "*** *** bWU6*** *** ***")
 	posted, err := json.Marshal([]any{j.github.Checks, j.github.Comments})

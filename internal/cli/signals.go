@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // cancelOnSignal lets the first signal end the run in good order. On a second it calls abort, and exits at once.

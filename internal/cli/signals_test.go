@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // asProgramVar turns the test binary into kmp-test, for the tests that need a process of its own.

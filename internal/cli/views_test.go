@@ -10,10 +10,10 @@ import (
 
 	reference "github.com/joshdk/go-junit"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/events"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func TestAPackFindsAnyChange(t *testing.T) {
@@ -41,10 +41,15 @@ func TestAPackFindsAnyChange(t *testing.T) {
 		changed := maps.Clone(members)
 		change(changed)
 		for _, action := range []string{"verify", "view", "rerun"} {
-			Contains(t, c.JSON("evidence", action, clitest.Zip(t, changed)).Want(3, result.EnvironmentError, result.EvidenceInvalid).Errors[0].Message, says)
+			Contains(
+				t,
+				c.JSON("evidence", action, clitest.Zip(t, changed)).Want(3, result.EnvironmentError, result.EvidenceInvalid).Errors[0].Message,
+				says,
+			)
 		}
 	}
-	c.JSON("evidence", "verify", pack.File, "--seal", strings.Repeat("0", 64)).Want(3, result.EnvironmentError, result.EvidenceInvalid)
+	c.JSON("evidence", "verify", pack.File, "--seal", strings.Repeat("0", 64)).
+		Want(3, result.EnvironmentError, result.EvidenceInvalid)
 	c.JSON("evidence", "verify", mainFile).Want(3, result.EnvironmentError, result.EvidenceInvalid)
 }
 
@@ -52,16 +57,23 @@ func TestTheMergedJUnitAndTheBadge(t *testing.T) {
 	c := project(t)
 	c.Write(junitFile, Suite(Pass("demo.SumsTest", "a<b>[jvm]"), failing("fails", "no", 3)))
 	c.Write("core/build/test-results/jsTest/TEST-cut.xml", "<testsuite>")
-	c.JSON("merge", "--merged-junit", "all.xml", "--badge", "badge.svg").Want(3, result.Incomplete, result.ModuleFailed, result.ReportUnreadable)
+	c.JSON("merge", "--merged-junit", "all.xml", "--badge", "badge.svg").
+		Want(3, result.Incomplete, result.ModuleFailed, result.ReportUnreadable)
 	suites, err := reference.IngestFile(c.Path("all.xml"))
 	Must(t, err)
-	Equal(t, "suites", []any{suites[1].Name, suites[1].Tests[0].Name, suites[1].Totals.Failed, suites[2].Totals.Error}, []any{"core:jvmTest", "a<b>", 1, 1})
+	Equal(
+		t,
+		"suites",
+		[]any{suites[1].Name, suites[1].Tests[0].Name, suites[1].Totals.Failed, suites[2].Totals.Error},
+		[]any{"core:jvmTest", "a<b>", 1, 1},
+	)
 	Must(t, xml.Unmarshal([]byte(c.Read("badge.svg")), new(struct{})))
 	Contains(t, c.Read("badge.svg"), ">50%<")
 
 	c.Write(junitFile, Suite(Pass("a", "b")))
 	c.Remove("core/build/test-results/jsTest")
-	e := c.JSON("merge", "--html", mainFile+"/x", "--evidence", mainFile+"/y", "--events", mainFile+"/z", "--badge", "still.svg").OK()
+	e := c.JSON("merge", "--html", mainFile+"/x", "--evidence", mainFile+"/y", "--events", mainFile+"/z", "--badge", "still.svg").
+		OK()
 	Equal(t, "with sinks that fail", []any{len(e.Warnings), c.Read("still.svg") != ""}, []any{3, true})
 }
 
@@ -98,8 +110,10 @@ class Pricing {
 func TestWhatToTestNext(t *testing.T) {
 	j := pullRequest(t)
 	report := func(pkg string) string {
-		return Kover(`<package name="` + pkg + `"><sourcefile name="Pricing.kt"><line nr="3" ci="1"/><line nr="4" mi="1"/><line nr="7" mi="1" mb="4"/><line nr="8" mi="1" mb="2"/>
-			<line nr="12" ci="1" mb="1" cb="1"/><line nr="14" ci="1"/><line nr="15" ci="1"/></sourcefile></package>`)
+		return Kover(
+			`<package name="` + pkg + `"><sourcefile name="Pricing.kt"><line nr="3" ci="1"/><line nr="4" mi="1"/><line nr="7" mi="1" mb="4"/><line nr="8" mi="1" mb="2"/>
+			<line nr="12" ci="1" mb="1" cb="1"/><line nr="14" ci="1"/><line nr="15" ci="1"/></sourcefile></package>`,
+		)
 	}
 	j.Write("core/src/commonMain/kotlin/demo/Pricing.kt", pricing)
 	j.Write(coverageFile, report("demo"))
@@ -115,17 +129,35 @@ func TestWhatToTestNext(t *testing.T) {
 		found = append(found, fmt.Sprint(method.Module, " ", method.Method, " ", method.Line, method.EndLine))
 	}
 	for _, branch := range e.UncoveredBranches {
-		found = append(found, fmt.Sprint(branch.Module, " ", branch.Method, " ", branch.Line, branch.Missed, branch.Total))
+		found = append(
+			found,
+			fmt.Sprint(branch.Module, " ", branch.Method, " ", branch.Line, branch.Missed, branch.Total),
+		)
 	}
 	for _, method := range e.Risk {
 		found = append(found, fmt.Sprint(method.Module, " ", method.Method, " ", method.Score))
 	}
 	Equal(t, "methods, branches and risk", found, []string{
-		"core Pricing.simple 4 4", "core Pricing.tangled 6 9", "leaf Pricing.simple 4 4", "leaf Pricing.tangled 6 9",
-		"core Pricing.halfTested 12 1 2", "leaf Pricing.halfTested 12 1 2",
-		"core Pricing.tangled 12", "leaf Pricing.tangled 4", "core Pricing.simple 3", "core Pricing.halfTested 2", "leaf Pricing.simple 1", "leaf Pricing.halfTested 0.67",
+		"core Pricing.simple 4 4",
+		"core Pricing.tangled 6 9",
+		"leaf Pricing.simple 4 4",
+		"leaf Pricing.tangled 6 9",
+		"core Pricing.halfTested 12 1 2",
+		"leaf Pricing.halfTested 12 1 2",
+		"core Pricing.tangled 12",
+		"leaf Pricing.tangled 4",
+		"core Pricing.simple 3",
+		"core Pricing.halfTested 2",
+		"leaf Pricing.simple 1",
+		"leaf Pricing.halfTested 0.67",
 	})
-	Contains(t, j.github.Comments[0].Body, "Riskiest changed methods", "`Pricing.tangled`", "complexity 4, 100% uncovered, 3 dependent modules")
+	Contains(
+		t,
+		j.github.Comments[0].Body,
+		"Riskiest changed methods",
+		"`Pricing.tangled`",
+		"complexity 4, 100% uncovered, 3 dependent modules",
+	)
 
 	for i := range 3 {
 		j.Append("leaf/src/main/kotlin/leaf/Pricing.kt", fmt.Sprintln("//", i))
@@ -138,8 +170,11 @@ func TestWhatToTestNext(t *testing.T) {
 func TestEveryWrongMutationIsNamed(t *testing.T) {
 	c := project(t)
 	c.Write("gradlew", "")
-	c.Write("m.json", "\uFEFF"+`[{"file": "../x", "find": "a", "replace": "b"}, {"label": "twice", "file": "`+mainFile+`", "find": "val", "replace": "var"},
-		{"file": "`+mainFile+`", "find": "absent", "replace": ""}, {"file": "`+mainFile+`", "find": "val", "replace": "var", "line": 3, "test": "jvmTest"},]`)
+	c.Write(
+		"m.json",
+		"\uFEFF"+`[{"file": "../x", "find": "a", "replace": "b"}, {"label": "twice", "file": "`+mainFile+`", "find": "val", "replace": "var"},
+		{"file": "`+mainFile+`", "find": "absent", "replace": ""}, {"file": "`+mainFile+`", "find": "val", "replace": "var", "line": 3, "test": "jvmTest"},]`,
+	)
 	e := c.JSON("mutate", "--manifest", "m.json").Want(2, result.ConfigError, result.InvalidManifest)
 	for i, says := range []string{"no file", "twice: \"val\" is on lines [2 3 4 5]", "is not in", "TASK::CLASS.METHOD"} {
 		Contains(t, e.Errors[i].Message, says)

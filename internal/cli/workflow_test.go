@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegithub"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
 )
 
 const pullNumber = 7
@@ -33,16 +33,33 @@ func inWorkflowAt(c clitest.Call, github *fakegithub.Server, event, sha string, 
 	Must(c.T, err)
 	runner := NewDir(c.T, map[string]string{"event.json": string(text), "output": "", "summary": ""})
 	j := job{github: github, runner: runner, head: sha}
-	j.Call = c.With("GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH="+j.runner.Path("event.json"),
-		"GITHUB_OUTPUT="+j.runner.Path("output"), "GITHUB_STEP_SUMMARY="+j.runner.Path("summary"), "RUNNER_TEMP="+j.runner.Root,
-		"GITHUB_API_URL="+github.URL, "GITHUB_SERVER_URL=https://git.example.invalid", "GITHUB_REPOSITORY="+fakegithub.Repository,
-		"GITHUB_TOKEN="+fakegithub.Token, "GITHUB_SHA="+j.head, "GITHUB_REF=refs/heads/topic", "GITHUB_RUN_ID=100", "GITHUB_WORKFLOW=Tests", "GITHUB_JOB=test")
+	j.Call = c.With(
+		"GITHUB_ACTIONS=true",
+		"GITHUB_EVENT_NAME="+event,
+		"GITHUB_EVENT_PATH="+j.runner.Path("event.json"),
+		"GITHUB_OUTPUT="+j.runner.Path(
+			"output",
+		),
+		"GITHUB_STEP_SUMMARY="+j.runner.Path("summary"),
+		"RUNNER_TEMP="+j.runner.Root,
+		"GITHUB_API_URL="+github.URL,
+		"GITHUB_SERVER_URL=https://git.example.invalid",
+		"GITHUB_REPOSITORY="+fakegithub.Repository,
+		"GITHUB_TOKEN="+fakegithub.Token,
+		"GITHUB_SHA="+j.head,
+		"GITHUB_REF=refs/heads/topic",
+		"GITHUB_RUN_ID=100",
+		"GITHUB_WORKFLOW=Tests",
+		"GITHUB_JOB=test",
+	)
 	return j
 }
 
 func onPullRequest(c clitest.Call, github *fakegithub.Server, head string) job {
 	j := inWorkflow(c, github, "pull_request", map[string]any{"pull_request": map[string]any{
-		"number": pullNumber, "head": map[string]any{"sha": head}, "base": map[string]any{"sha": strings.Repeat("0", 40)},
+		"number": pullNumber,
+		"head":   map[string]any{"sha": head},
+		"base":   map[string]any{"sha": strings.Repeat("0", 40)},
 	}})
 	j.head = head
 	return j

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/jsonc"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 func withConfig(t *testing.T) checkout {

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 )
 
 func TestItsPackVerifiesAgainstItsSeal(t *testing.T) {

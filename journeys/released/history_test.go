@@ -5,11 +5,11 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/coverage"
-	"github.com/kmp-test-action/kmp-test-action/internal/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/report"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/report"
 )
 
 func (c checkout) history() *history.Store { return &history.Store{Dir: c.stored.Path("history")} }

@@ -5,11 +5,11 @@ import (
 	"os"
 	"testing"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/result"
-	. "github.com/kmp-test-action/kmp-test-action/internal/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/clitest"
-	"github.com/kmp-test-action/kmp-test-action/internal/testkit/fakegradle"
+	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 const configName = ".kmp-test-runner.json"

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/command/mutate"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
+)
+
+// examples returns the example workflows, and the fenced blocks of a language in the docs.
+func examples(t *testing.T, language string) (found []string) {
+	names, err := doublestar.Glob(os.DirFS(repo(t).Root), "{README.md,docs/*.md,examples/workflows/*.yml}")
+	testkit.Must(t, err)
+	for _, name := range names {
+		text := repo(t).Read(name)
+		if strings.HasSuffix(name, ".yml") && language == "yaml" {
+			found = append(found, text)
+		}
+		for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
+			found = append(found, block[1])
+		}
+	}
+	return found
+}
+
+func TestEveryUseOfTheActionIsValid(t *testing.T) {
+	uses := 0
+	var visit func(node any)
+	visit = func(node any) {
+		children, _ := node.([]any)
+		fields, _ := node.(map[string]any)
+		for _, child := range fields {
+			children = append(children, child)
+		}
+		for _, child := range children {
+			visit(child)
+		}
+		if action, _ := fields["uses"].(string); !strings.Contains(action, "/kmp-test-action@") {
+			return
+		}
+		uses++
+		with, _ := fields["with"].(map[string]any)
+		command, flags := "parallel", []string{"--history=h"}
+		for input, value := range with {
+			text, _ := yaml.Marshal(value)
+			if value, isText := value.(string); isText {
+				text = []byte(value)
+			}
+			if input == "command" {
+				command = string(text)
+			} else if input != "needs" { // only the action has these two
+				flags = append(flags, "--"+input+"="+strings.TrimSpace(string(text)))
+			}
+		}
+		if _, err := options.Parse(command, flags, nil, t.TempDir()); err != nil {
+			t.Errorf("%v: %v", with, err)
+		}
+	}
+	for _, text := range examples(t, "yaml") {
+		var document any
+		testkit.Must(t, yaml.Unmarshal([]byte(text), &document))
+		visit(document)
+	}
+	if uses < 6 {
+		t.Errorf("only %d uses were found", uses)
+	}
+}
+
+func TestEveryConfigInTheDocsIsValid(t *testing.T) {
+	var parsed jsonschema.Schema
+	testkit.Must(t, json.Unmarshal([]byte(repo(t).Read("docs/config.schema.json")), &parsed))
+	schema, err := parsed.Resolve(nil)
+	testkit.Must(t, err)
+	if schema.Validate(map[string]any{"defaults": map[string]any{"gradleArgs": "x"}}) == nil {
+		t.Error("the schema allows a key that the config refuses")
+	}
+	configs := 0
+	for _, text := range examples(t, "json") {
+		if strings.Contains(text, `"defaults"`) || strings.Contains(text, `"moduleGates"`) {
+			configs++
+			var plain any
+			testkit.Must(t, json.Unmarshal([]byte(text), &plain))
+			testkit.Must(t, schema.Validate(plain))
+			_, err := options.Parse(
+				"parallel",
+				nil,
+				nil,
+				testkit.NewDir(t, map[string]string{options.ConfigName: text}).Root,
+			)
+			testkit.Must(t, err)
+		}
+	}
+	if configs == 0 {
+		t.Error("no config was found")
+	}
+}
+
+func TestTheShardedWorkflowStaysShort(t *testing.T) {
+	if lines := strings.Count(repo(t).Read("examples/workflows/sharded.yml"), "\n"); lines > 40 {
+		t.Errorf("it has %d lines", lines)
+	}
+}
+
+func pages(t *testing.T) map[string]string {
+	names, err := doublestar.Glob(os.DirFS(repo(t).Root), "{*.md,docs/*.md,skills/*/*.md}")
+	testkit.Must(t, err)
+	all := map[string]string{}
+	for _, name := range names {
+		all[name] = repo(t).Read(name)
+	}
+	return all
+}
+
+func TestEveryCommandInTheDocsIsValid(t *testing.T) {
+	var gitlab struct{ Test struct{ Script []string } }
+	testkit.Must(t, yaml.Unmarshal([]byte(repo(t).Read("examples/gitlab-ci.yml")), &gitlab))
+	lines := slices.Concat(gitlab.Test.Script, strings.Split(strings.Join(examples(t, "sh"), ""), "\n"))
+	for _, page := range pages(t) {
+		for _, span := range regexp.MustCompile("`((?:make|kmp-test [a-z]|go (?:run|test) ).*?)`").FindAllStringSubmatch(page, -1) {
+			lines = append(lines, span[1])
+		}
+		for _, named := range regexp.MustCompile(`\b(scripts/[\w.-]+\w|cmd/[\w-]+)`).FindAllString(page, -1) {
+			_, err := os.Stat(repo(t).Path(named))
+			testkit.Must(t, err)
+		}
+	}
+	for _, line := range lines {
+		line, _, _ = strings.Cut(strings.Replace(line, "go run ./cmd/kmp-test", "kmp-test", 1), " #")
+		words, err := shellwords.Parse(line)
+		switch {
+		case err != nil || len(words) == 0:
+		case words[0] == "kmp-test":
+			_, err = options.Parse(words[1], words[2:], nil, t.TempDir())
+		case words[0] == "make":
+			testkit.Contains(t, "\n"+repo(t).Read("Makefile"), "\n"+words[1]+":")
+		case words[0] == "go":
+			_, err = os.Stat(repo(t).Path(words[2]))
+		default:
+			t.Errorf("no test knows what to make of %s", line)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	all := pages(t)
+	for name, page := range all {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+			target := name
+			if link[1] != "" {
+				target = path.Join(path.Dir(name), link[1])
+			}
+			if _, err := os.Stat(
+				repo(t).Path(target),
+			); err != nil ||
+				link[2] != "" &&
+					!strings.Contains(strings.ToLower(all[target]), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
+				t.Errorf("%s: %s leads nowhere", name, link[0])
+			}
+		}
+	}
+}
+
+func TestTheReadmeShowsTheWorkflowThatIsTested(t *testing.T) {
+	workflow := repo(t).Read("examples/workflows/reusable.yml")
+	testkit.Contains(t, repo(t).Read("README.md"), "```yaml\n"+workflow+"```")
+	testkit.Equal(t, "at most 10 lines", strings.Count(workflow, "\n") <= 10, true)
+}
+
+func TestTheManifestInTheDocsFitsTheShop(t *testing.T) {
+	i := slices.IndexFunc(examples(t, "json"), func(text string) bool { return strings.Contains(text, `"find"`) })
+	shop, err := workspace.Open(t.Context(), repo(t).Path("examples/shop"), proc.ParseEnv(os.Environ()))
+	testkit.Must(t, err)
+	_, err = mutate.ReadManifest(testkit.NewDir(t, map[string]string{"m": examples(t, "json")[i]}).Path("m"), shop)
+	testkit.Must(t, err)
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"reflect"
+	"regexp"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+)
+
+const dialect = "https://json-schema.org/draft/2020-12/schema"
+
+func schemaOf[T any](title string) (string, error) {
+	status := &jsonschema.Schema{Type: "string"}
+	for _, value := range result.Statuses() {
+		status.Enum = append(status.Enum, string(value))
+	}
+	schema, err := jsonschema.For[T](
+		&jsonschema.ForOptions{
+			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status},
+		},
+	)
+	if err != nil {
+		return "", err
+	}
+	schema.Schema, schema.Title = dialect, title
+	text, err := json.MarshalIndent(schema, "", "  ")
+	// Fields are added without a new schema version, so readers must allow them.
+	return regexp.MustCompile(`,\n *"additionalProperties": false`).ReplaceAllString(string(text), "") + "\n", err
+}
+
+// configSchema is for editors, so it has each key in its one documented spelling.
+func configSchema() (string, error) {
+	closed := func(properties map[string]*jsonschema.Schema, required ...string) *jsonschema.Schema {
+		return &jsonschema.Schema{
+			Type:                 "object",
+			Properties:           properties,
+			Required:             required,
+			AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+		}
+	}
+	list, text := &jsonschema.Schema{Types: []string{"array", "string"}}, &jsonschema.Schema{Type: "string"}
+	defaults, gates := map[string]*jsonschema.Schema{}, map[string]*jsonschema.Schema{}
+	for _, option := range options.All() {
+		if option.ConfigKey != "" {
+			defaults[option.ConfigKey] = &jsonschema.Schema{
+				Types:       []string{"string", "number", "boolean", "array"},
+				Description: option.Help,
+			}
+		}
+	}
+	for field := range reflect.TypeFor[options.CoverageGates]().Fields() {
+		gates[field.Tag.Get("json")] = defaults[field.Tag.Get("json")]
+	}
+	schema := closed(map[string]*jsonschema.Schema{
+		"$schema":        text,
+		"defaults":       closed(defaults),
+		"allowSkipped":   list,
+		"allowUnchecked": list,
+		"skip": closed(
+			map[string]*jsonschema.Schema{"desktop": list, "android": list, "ios": list, "macos": list},
+		),
+		"moduleGates": {Type: "object", AdditionalProperties: closed(gates)},
+		"quarantine": {
+			Type: "array",
+			Items: closed(
+				map[string]*jsonschema.Schema{
+					"test":    text,
+					"reason":  text,
+					"expires": {Type: "string", Format: "date"},
+				},
+				"test",
+				"reason",
+				"expires",
+			),
+		},
+	})
+	schema.Schema, schema.Title = dialect, options.ConfigName
+	encoded, err := json.MarshalIndent(schema, "", "  ")
+	return string(encoded) + "\n", err
+}

@@ -1,0 +1,113 @@
+// Command fakedevices stands in for adb, emulator, sdkmanager, avdmanager and xcrun, by the name that it is started under.
+//
+// Its state is in the folder that FAKE_DEVICES names. A call that the real tool would reject is
+// added to the file "violations" there, and the words in the file "faults" make it misbehave.
+package main
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+)
+
+func main() {
+	tool, args := filepath.Base(os.Args[0]), os.Args[1:]
+	if slices.Equal(args, []string{"helper"}) {
+		time.Sleep(time.Hour)
+		return
+	}
+	appendTo("calls", tool+" "+strings.Join(args, " "))
+	map[string]func([]string){"adb": adb, "emulator": emulator, "sdkmanager": sdkmanager, "avdmanager": avdmanager, "xcrun": xcrun}[tool](
+		args,
+	)
+}
+
+func state(names ...string) string {
+	return filepath.Join(append([]string{os.Getenv("FAKE_DEVICES")}, names...)...)
+}
+
+func read(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func must(err error) {
+	if err != nil {
+		fail("%v", err)
+	}
+}
+
+// write is atomic, since other calls read the state at any time.
+func write(path, text string) { must(store.Write(path, []byte(text))) }
+
+func appendTo(name, line string) {
+	file, err := os.OpenFile(state(name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	must(err)
+	fmt.Fprintln(file, line)
+	must(file.Close())
+}
+
+func fault(name string) bool { return slices.Contains(strings.Fields(read(state("faults"))), name) }
+
+// faultOnce is true the first time that it is asked.
+func faultOnce(name string) bool { return fault(name) && os.Mkdir(state("spent-"+name), 0o755) == nil }
+
+// fail ends as the real tool does in a situation that its callers must expect.
+func fail(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
+	os.Exit(1)
+}
+
+// violate ends a call that is wrong in any situation.
+func violate(format string, args ...any) {
+	appendTo("violations", fmt.Sprintf("%q: ", os.Args)+fmt.Sprintf(format, args...))
+	fail(format, args...)
+}
+
+// startHelper leaves a process behind that holds our output open, in a session of its own.
+func startHelper() {
+	self, err := os.Executable()
+	must(err)
+	helper := exec.Command(self, "helper")
+	helper.Stdout, helper.Stderr, helper.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Setsid: true}
+	must(helper.Start())
+}
+
+func screen(out io.Writer) {
+	frame := image.NewGray(image.Rect(0, 0, 40, 80))
+	for x := range 40 {
+		frame.SetGray(x, 10, color.Gray{Y: 255})
+	}
+	must(png.Encode(out, frame))
+}
+
+// options parses flags. known maps each to whether it takes a value.
+func options(args []string, known map[string]bool) map[string]string {
+	given := map[string]string{}
+	for ; len(args) > 0; args = args[1:] {
+		takesValue, isKnown := known[args[0]]
+		if !isKnown || takesValue && len(args) < 2 {
+			violate("unknown option: %s", args[0])
+		}
+		if given[args[0]] = "true"; takesValue {
+			given[args[0]], args = args[1], args[1:]
+		}
+	}
+	return given
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
+)
+
+// Suite is the tests of one leg.
+type Suite struct {
+	Module, Task string
+	Cases        []junit.Case
+}
+
+type xmlCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type xmlSuite struct {
+	xmlCounts
+	Cases []xmlCase `xml:"testcase"`
+}
+
+type xmlCase struct {
+	Class   string      `xml:"classname,attr"`
+	Name    string      `xml:"name,attr"`
+	Time    string      `xml:"time,attr"`
+	Failure *xmlFailure `xml:"failure"`
+	Error   *xmlFailure `xml:"error"`
+	Flaky   *xmlFailure `xml:"flakyFailure"`
+	Skipped *xmlFailure `xml:"skipped"`
+}
+
+type xmlFailure struct {
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr,omitempty"`
+	Trace   string `xml:",chardata"`
+}
+
+// JUnit writes every test as one file, with a suite for each leg. What failed the run besides
+// a test is an error in a suite of its own, so that a reader of this file alone sees no false green.
+func JUnit(w io.Writer, r *result.Result, suites []Suite) error {
+	all := struct {
+		XMLName xml.Name `xml:"testsuites"`
+		xmlCounts
+		Suites []xmlSuite `xml:"testsuite"`
+	}{xmlCounts: xmlCounts{Name: r.Tool}}
+	for _, suite := range suites {
+		tests := junit.Count(suite.Cases)
+		written := xmlSuite{
+			xmlCounts: xmlCounts{
+				Name:     strings.TrimPrefix(suite.Module, ":") + ":" + suite.Task,
+				Tests:    tests.Total,
+				Failures: tests.Failed,
+				Skipped:  tests.Skipped + tests.Quarantined,
+			},
+		}
+		for _, c := range suite.Cases {
+			written.Cases = append(written.Cases, caseOf(c))
+		}
+		all.Suites = append(all.Suites, written)
+	}
+	run := xmlSuite{xmlCounts: xmlCounts{Name: r.Tool}}
+	for _, problem := range r.Errors {
+		if !problem.CountsFailures() {
+			run.Cases = append(
+				run.Cases,
+				xmlCase{
+					Class: cmp.Or(problem.Module, r.Tool),
+					Name:  string(problem.Code),
+					Time:  "0",
+					Error: &xmlFailure{Message: problem.Message},
+				},
+			)
+		}
+	}
+	if run.Tests, run.Errors = len(run.Cases), len(run.Cases); run.Errors > 0 {
+		all.Suites = append(all.Suites, run)
+	}
+	for _, suite := range all.Suites {
+		all.Tests, all.Failures, all.Errors, all.Skipped = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors, all.Skipped+suite.Skipped
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", " ")
+	return encoder.Encode(all)
+}
+
+func caseOf(c junit.Case) xmlCase {
+	written := xmlCase{Class: c.Class, Name: c.Name, Time: strconv.FormatFloat(float64(c.Seconds), 'f', 3, 32)}
+	switch c.Status {
+	case junit.Failed:
+		written.Failure = (*xmlFailure)(c.Failure)
+	case junit.Flaky:
+		written.Flaky = (*xmlFailure)(c.Failure)
+	case junit.Quarantined:
+		written.Skipped = &xmlFailure{Message: "Failed, and is quarantined."}
+	case junit.Skipped:
+		written.Skipped = &xmlFailure{}
+	case junit.Passed:
+	}
+	return written
+}
