@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/action"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
@@ -23,7 +24,7 @@ func TestTheActionTakesItsCommandFromInputs(t *testing.T) {
 	Contains(t, prepared["download-shards"], "kmp-test.a-b-", ".shard.*")
 	Equal(t, "a pull request saves only its own results", prepared["save-key"], prepared["branch-key"])
 
-	c = c.With(cli.ScratchVar + "=" + prepared["scratch"])
+	c = c.With(action.ScratchVar + "=" + prepared["scratch"])
 	e := clitest.Parse(t, c.Through(cli.ActionMain)).Want(1, result.CoverageLow, result.CoverageThresholdExceeded)
 	Equal(t, "warnings", clitest.Codes(e.Warnings), []result.Code{result.InputUnused})
 	Equal(t, "envelope", e.EnvelopePath, prepared["upload-path"]+"/envelope.json")

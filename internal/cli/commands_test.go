@@ -122,14 +122,14 @@ func TestColour(t *testing.T) {
 	)
 }
 
-func TestCompletionInBash(t *testing.T) {
+func TestCompletion(t *testing.T) {
 	c := clitest.Call{Dir: NewDir(t, nil)}
-	for words, want := range map[string]string{"co": "coverage", "describe --m": "--max-workers --mermaid --module-filter", "plan --out ''": ""} {
-		out, err := exec.Command("bash", "-c", c.Text("completion", "bash").Stdout+"COMP_WORDS=(kmp-test "+words+"); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _kmp_test; printf '%s\n' \"${COMPREPLY[@]}\" | sort").
-			CombinedOutput()
-		Must(t, err)
-		Equal(t, words, strings.Fields(string(out)), strings.Fields(want))
-	}
+	registered, err := exec.Command("bash", "-c", c.Text("completion", "bash").Stdout+"complete -p kmp-test").Output()
+	Must(t, err)
+	Contains(t, string(registered), "-C 'kmp-test completion words'")
+	// Bash adds the program, the word and the one before it.
+	asked := c.With("COMP_LINE=kmp-test cov --json", "COMP_POINT=12").Text("completion", "words", "kmp-test", "cov", "")
+	Equal(t, "words", asked.Stdout, "coverage\n")
 	Equal(t, "another shell", c.Text("completion", "csh").ExitCode, 2)
 }
 

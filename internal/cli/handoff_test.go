@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/action"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegithub"
@@ -35,12 +36,12 @@ func newWorkflowRun(t *testing.T) workflowRun {
 func (w workflowRun) step(command string, env ...string) (clitest.Envelope, map[string]string) {
 	w.T.Helper()
 	w.runner.Write("output", "")
-	c := w.With(cli.CommandVar+"="+command, "GITHUB_JOB="+command).With(env...)
+	c := w.With(action.CommandVar+"="+command, "GITHUB_JOB="+command).With(env...)
 	Equal(w.T, "exit code of prepare", c.Through(cli.ActionMain, "prepare").ExitCode, 0)
 	prepared := w.outputs()
 	w.download(prepared["download-plan"], prepared["scratch"]+"/plan")
 	w.download(prepared["download-shards"], prepared["scratch"]+"/results")
-	e := clitest.Parse(w.T, c.With(cli.ScratchVar+"="+prepared["scratch"]).Through(cli.ActionMain))
+	e := clitest.Parse(w.T, c.With(action.ScratchVar+"="+prepared["scratch"]).Through(cli.ActionMain))
 	if _, absent := os.Stat(prepared["upload-path"]); absent == nil && prepared["upload-hand-off"] != "" {
 		Must(w.T, os.Rename(prepared["upload-path"], w.artifacts.Path(prepared["upload-hand-off"])))
 	}
@@ -77,7 +78,11 @@ func (w workflowRun) wantRedPosts(code result.Code) {
 const secondAttempt = "GITHUB_RUN_ATTEMPT=2"
 
 func planJobNames(artifact string) string {
-	return fmt.Sprintf(`%s={"plan": {"result": "success", "outputs": {"plan-artifact": %q}}}`, cli.NeedsVar, artifact)
+	return fmt.Sprintf(
+		`%s={"plan": {"result": "success", "outputs": {"plan-artifact": %q}}}`,
+		action.NeedsVar,
+		artifact,
+	)
 }
 
 func TestTwoPlansUnderOneNameAreRefused(t *testing.T) {
@@ -111,7 +116,7 @@ func TestASecondCallsRerunIsNotTakenForTheFirstCalls(t *testing.T) {
 func TestAPlanJobThatNeverPlannedTakesNoOthersPlan(t *testing.T) {
 	w := newWorkflowRun(t)
 	w.step("plan")
-	w.merge(planJobNames(cli.NoPlanArtifact)).Want(3, result.Incomplete, result.PlanMissing)
+	w.merge(planJobNames(action.NoPlanArtifact)).Want(3, result.Incomplete, result.PlanMissing)
 	w.wantRedPosts(result.PlanMissing)
 }
 
@@ -154,7 +159,7 @@ func TestTwoResultsOfOneShard(t *testing.T) {
 }
 
 func shardJobEnded(as string) string {
-	return fmt.Sprintf(`%s={"plan": {"result": "success"}, "shard": {"result": %q}}`, cli.NeedsVar, as)
+	return fmt.Sprintf(`%s={"plan": {"result": "success"}, "shard": {"result": %q}}`, action.NeedsVar, as)
 }
 
 func TestAJobThatDidNotSucceedFailsAGreenMerge(t *testing.T) {
@@ -183,7 +188,7 @@ func TestAFailedTestExplainsItsFailedJob(t *testing.T) {
 }
 
 func TestNeedsThatIsNotJSON(t *testing.T) {
-	newWorkflowRun(t).merge(cli.NeedsVar+"=Object").Want(2, result.ConfigError, result.InvalidFlagValue)
+	newWorkflowRun(t).merge(action.NeedsVar+"=Object").Want(2, result.ConfigError, result.InvalidFlagValue)
 }
 
 func TestAStepSaysWhetherItHadSecrets(t *testing.T) {

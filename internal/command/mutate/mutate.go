@@ -31,8 +31,8 @@ type Trial struct {
 // Runner runs a trial.
 type Runner func(Trial) (*result.Result, []coverage.Source)
 
-// Session tries mutations in one copy.
-type Session struct {
+// Experiment tries mutations in one copy.
+type Experiment struct {
 	Copy *Copy
 	Run  Runner
 	Say  func(string)
@@ -56,14 +56,14 @@ func (t *Trial) add(m Mutation) {
 }
 
 // requireGreen refuses a baseline that is not, since any mutation would then seem to be killed.
-func (s *Session) requireGreen(trial Trial) (*result.Result, []coverage.Source, error) {
-	s.Say("Running the tests without a mutation")
-	r, sources := s.Run(trial)
-	s.baselineMS = max(1, s.baselineMS, r.DurationMS)
+func (e *Experiment) requireGreen(trial Trial) (*result.Result, []coverage.Source, error) {
+	e.Say("Running the tests without a mutation")
+	r, sources := e.Run(trial)
+	e.baselineMS = max(1, e.baselineMS, r.DurationMS)
 	if r.ExitCode == 0 && (trial.Named == nil || r.Tests.Passed > 0) {
 		return r, sources, nil
 	}
-	s.Result.Modules, s.Result.Tests, s.Result.Errors = r.Modules, r.Tests, append(s.Result.Errors, r.Errors...)
+	e.Result.Modules, e.Result.Tests, e.Result.Errors = r.Modules, r.Tests, append(e.Result.Errors, r.Errors...)
 	if r.ExitCode == 3 {
 		return nil, nil, errStopped
 	}
@@ -73,11 +73,11 @@ func (s *Session) requireGreen(trial Trial) (*result.Result, []coverage.Source, 
 	)
 }
 
-// errStopped ends a session whose result already says why.
+// errStopped ends an experiment whose result already says why.
 var errStopped = errors.New("stopped")
 
 // FromManifest tries each mutation that a user wrote.
-func (s *Session) FromManifest(ctx context.Context, mutations []Mutation) error {
+func (e *Experiment) FromManifest(ctx context.Context, mutations []Mutation) error {
 	var affected Trial
 	checked := sets.Set{}
 	for _, m := range mutations {
@@ -88,18 +88,18 @@ func (s *Session) FromManifest(ctx context.Context, mutations []Mutation) error 
 		// Each by itself, since a name that matches nothing would hide among the others.
 		var named Trial
 		if named.add(m); !checked[m.Test] {
-			if _, _, err := s.requireGreen(named); err != nil {
+			if _, _, err := e.requireGreen(named); err != nil {
 				return unlessStopped(err)
 			}
 		}
 		checked[m.Test] = true
 	}
 	if len(affected.Files) > 0 {
-		if _, _, err := s.requireGreen(affected); err != nil {
+		if _, _, err := e.requireGreen(affected); err != nil {
 			return unlessStopped(err)
 		}
 	}
-	return s.try(ctx, mutations, 0)
+	return e.try(ctx, mutations, 0)
 }
 
 func unlessStopped(err error) error {
@@ -110,12 +110,12 @@ func unlessStopped(err error) error {
 }
 
 // FromChanges tries up to most mutations of its own on the changed lines, which are given by file.
-func (s *Session) FromChanges(ctx context.Context, changed map[string][][2]int, most int) error {
+func (e *Experiment) FromChanges(ctx context.Context, changed map[string][][2]int, most int) error {
 	files := slices.DeleteFunc(sets.Keys(changed), func(file string) bool { return !repopath.IsCode(file) })
 	if len(files) == 0 {
-		return s.try(ctx, nil, 0)
+		return e.try(ctx, nil, 0)
 	}
-	baseline, sources, err := s.requireGreen(Trial{Files: files, Coverage: true})
+	baseline, sources, err := e.requireGreen(Trial{Files: files, Coverage: true})
 	if err != nil {
 		return unlessStopped(err)
 	}
@@ -128,34 +128,34 @@ func (s *Session) FromChanges(ctx context.Context, changed map[string][][2]int, 
 	var mutations []Mutation
 	for _, source := range sources {
 		if source.Changed = changed[source.Path]; len(source.Changed) > 0 {
-			text, _ := os.ReadFile(filepath.Join(s.Copy.Root, source.Path)) // a report has just named it
+			text, _ := os.ReadFile(filepath.Join(e.Copy.Root, source.Path)) // a report has just named it
 			mutations = append(mutations, Propose(source, string(text))...)
 		}
 	}
-	return s.try(ctx, mutations[:min(len(mutations), most)], max(0, len(mutations)-most))
+	return e.try(ctx, mutations[:min(len(mutations), most)], max(0, len(mutations)-most))
 }
 
-func (s *Session) try(ctx context.Context, mutations []Mutation, notRun int) error {
+func (e *Experiment) try(ctx context.Context, mutations []Mutation, notRun int) error {
 	all := &result.Mutation{
 		Counts:  map[string]int{result.Killed: 0, result.Survived: 0, result.DidNotCompile: 0, result.Undecided: 0},
 		Mutants: []result.Mutant{},
 		NotRun:  notRun,
 	}
-	s.Result.Mutation = all
-	defer s.conclude(all)
+	e.Result.Mutation = all
+	defer e.conclude(all)
 	for i, m := range mutations {
-		s.Say(fmt.Sprintf("Mutation %d of %d: %s at %s:%d", i+1, len(mutations), m.Label, m.File, m.Line))
+		e.Say(fmt.Sprintf("Mutation %d of %d: %s at %s:%d", i+1, len(mutations), m.Label, m.File, m.Line))
 		mutant, trial := result.Mutant{
 			Label:   m.Label,
 			Place:   result.Place{File: m.File, Line: m.Line},
 			Find:    m.Find,
 			Replace: m.Replace,
 		}, Trial{
-			BaselineMS: s.baselineMS,
+			BaselineMS: e.baselineMS,
 		}
 		trial.add(m)
-		err := s.Copy.with(m, func() {
-			r, _ := s.Run(trial)
+		err := e.Copy.with(m, func() {
+			r, _ := e.Run(trial)
 			mutant.Verdict, mutant.Detail = judge(r)
 		})
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
@@ -190,9 +190,9 @@ func judge(r *result.Result) (verdict, detail string) {
 	return result.Survived, result.Count(r.Tests.Passed, "test") + " passed"
 }
 
-func (s *Session) conclude(all *result.Mutation) {
+func (e *Experiment) conclude(all *result.Mutation) {
 	if n := all.Counts[result.Survived]; n > 0 {
-		s.Result.Fail(
+		e.Result.Fail(
 			result.Errorf(
 				result.MutationSurvived,
 				"%s survived. For each, add a test that it would fail.",
@@ -201,7 +201,7 @@ func (s *Session) conclude(all *result.Mutation) {
 		)
 	}
 	if n := all.Counts[result.Undecided]; n > 0 {
-		s.Result.Fail(
+		e.Result.Fail(
 			result.Errorf(
 				result.MutationUndecided,
 				"The tests gave no verdict on %s. Each one's detail says why.",
@@ -210,7 +210,7 @@ func (s *Session) conclude(all *result.Mutation) {
 		)
 	}
 	if broken := all.Counts[result.DidNotCompile]; broken+all.NotRun > 0 {
-		s.Result.Warn(
+		e.Result.Warn(
 			result.MutationsUnproven,
 			"Nothing was learnt from %d that did not compile, and %d past --max-mutations.",
 			broken,

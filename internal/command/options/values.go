@@ -25,11 +25,12 @@ type List []string
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *List) UnmarshalText(text []byte) error {
-	*l = append(*l, names(string(text))...)
+	*l = append(*l, Names(string(text))...)
 	return nil
 }
 
-func names(text string) []string { return split(text, unicode.IsSpace) }
+// Names splits a list of names as a user may type it.
+func Names(text string) []string { return split(text, unicode.IsSpace) }
 
 // Pattern is a regular expression in Go's syntax.
 type Pattern string
@@ -55,7 +56,7 @@ type Levels []int
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *Levels) UnmarshalText(text []byte) error {
-	for _, word := range names(strings.Trim(string(text), "[] ")) {
+	for _, word := range Names(strings.Trim(string(text), "[] ")) {
 		level, err := strconv.Atoi(word)
 		if err != nil || level < 1 {
 			return fmt.Errorf("%q is not an API level, such as 34", word)
@@ -76,22 +77,32 @@ func (p *Paths) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// split leaves the commas of a glob's braces alone, and drops the dashes and quotes of a YAML list pasted into a text block.
-func split(text string, parts func(rune) bool) []string {
+// split leaves the commas within a glob's braces alone.
+// It drops the dashes and quotes of a YAML list that was pasted into a text block.
+func split(text string, isSeparator func(rune) bool) []string {
 	depth := 0
+	separates := func(r rune) bool {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth = max(0, depth-1)
+		}
+		return depth == 0 && (r == ',' || isSeparator(r))
+	}
 	var items []string
-	for _, item := range strings.FieldsFunc(text, func(r rune) bool {
-		depth = max(0, depth+strings.Count(string(r), "{")-strings.Count(string(r), "}"))
-		return depth == 0 && (r == ',' || parts(r))
-	}) {
-		if item = strings.Trim(strings.TrimPrefix(strings.TrimSpace(item)+" ", "- "), " \"'"); item != "" {
+	for _, field := range strings.FieldsFunc(text, separates) {
+		item := strings.TrimPrefix(strings.TrimSpace(field)+" ", "- ")
+		item = strings.Trim(item, ` "'`)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-// Words is arguments, quoted as in a shell. Nothing in them is expanded, and a backslash is itself, as Windows paths need.
+// Words is arguments, quoted as in a shell.
+// Nothing in them is expanded, and a backslash is itself, as Windows paths need.
 type Words []string
 
 // UnmarshalText implements encoding.TextUnmarshaler.

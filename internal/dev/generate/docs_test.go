@@ -15,8 +15,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/parse"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/mutate"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
@@ -67,7 +68,7 @@ func TestEveryUseOfTheActionIsValid(t *testing.T) {
 				flags = append(flags, "--"+input+"="+strings.TrimSpace(string(text)))
 			}
 		}
-		if _, err := options.Parse(command, flags, nil, t.TempDir()); err != nil {
+		if _, err := cli.Commands().Parse(command, flags, nil, t.TempDir()); err != nil {
 			t.Errorf("%v: %v", with, err)
 		}
 	}
@@ -96,11 +97,11 @@ func TestEveryConfigInTheDocsIsValid(t *testing.T) {
 			var plain any
 			testkit.Must(t, json.Unmarshal([]byte(text), &plain))
 			testkit.Must(t, schema.Validate(plain))
-			_, err := options.Parse(
+			_, err := cli.Commands().Parse(
 				"parallel",
 				nil,
 				nil,
-				testkit.NewDir(t, map[string]string{options.ConfigName: text}).Root,
+				testkit.NewDir(t, map[string]string{parse.ConfigName: text}).Root,
 			)
 			testkit.Must(t, err)
 		}
@@ -145,7 +146,7 @@ func TestEveryCommandInTheDocsIsValid(t *testing.T) {
 		switch {
 		case err != nil || len(words) == 0:
 		case words[0] == "kmp-test":
-			_, err = options.Parse(words[1], words[2:], nil, t.TempDir())
+			_, err = cli.Commands().Parse(words[1], words[2:], nil, t.TempDir())
 		case words[0] == "make":
 			testkit.Contains(t, "\n"+repo(t).Read("Makefile"), "\n"+words[1]+":")
 		case words[0] == "go":

@@ -16,9 +16,10 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/pipeline"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/action"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/parse"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/scaffold"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/actions"
@@ -81,9 +82,9 @@ func generate(repo fs.FS) (map[string]string, error) {
 }
 
 type facts struct {
-	Options  []options.Option
-	Commands []options.Command
-	Outputs  []pipeline.Output
+	Options  []parse.Option
+	Commands parse.Grammar
+	Outputs  []session.Output
 
 	CommandVar, ScratchVar, MatrixIndexVar, ModelSaved, HistorySaved string
 	NeedsVar, PlanArtifact, NoPlanArtifact, HadSecrets               string
@@ -93,19 +94,19 @@ type facts struct {
 func (f facts) WithoutToken() facts {
 	f.Options = slices.DeleteFunc(
 		slices.Clone(f.Options),
-		func(o options.Option) bool { return o.Flag == "github-token" },
+		func(o parse.Option) bool { return o.Flag == "github-token" },
 	)
 	return f
 }
 
 // Forwarded lists the options that the reusable workflow passes to a command, or with "", to any.
 // It leaves out those that name files of one job, and those that only a terminal has a use for.
-func (f facts) Forwarded(command string) []options.Option {
+func (f facts) Forwarded(command string) []parse.Option {
 	commands := []string{command}
 	if command == "" {
 		commands = []string{"plan", "run", "merge"}
 	}
-	return slices.DeleteFunc(slices.Clone(f.Options), func(o options.Option) bool {
+	return slices.DeleteFunc(slices.Clone(f.Options), func(o parse.Option) bool {
 		return !sets.Of(o.Commands...).HasAny(commands) ||
 			o.Flag != "project-root" && (o.Placeholder == "FILE" || o.Placeholder == "DIR") ||
 			slices.Contains(
@@ -116,9 +117,9 @@ func (f facts) Forwarded(command string) []options.Option {
 }
 
 // ResultOutputs leaves out those of the plan, and the paths on one runner.
-func (f facts) ResultOutputs() []pipeline.Output {
-	return slices.DeleteFunc(slices.Clone(f.Outputs), func(o pipeline.Output) bool {
-		return strings.HasPrefix(o.Help, "plan:") || strings.HasSuffix(o.Name, "-path")
+func (f facts) ResultOutputs() []session.Output {
+	return slices.DeleteFunc(slices.Clone(f.Outputs), func(o session.Output) bool {
+		return !o.OfWorkflow
 	})
 }
 
@@ -138,14 +139,14 @@ func withVersions(repo fs.FS, page string) (string, error) {
 func fill(text string) (string, error) {
 	parsed, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{
 		// A default in action.yml would always beat the config, so it is only described.
-		"describe": func(o options.Option) string {
+		"describe": func(o parse.Option) string {
 			if o.Default == "" {
 				return o.Help
 			}
 			return fmt.Sprintf("%s Default: %q.", o.Help, o.Default)
 		},
-		"commands": func(o options.Option) string {
-			if len(o.Commands) == len(options.Commands()) {
+		"commands": func(o parse.Option) string {
+			if len(o.Commands) == len(cli.Commands()) {
 				return "all"
 			}
 			return strings.Join(o.Commands, ", ")
@@ -157,11 +158,11 @@ func fill(text string) (string, error) {
 	}
 	var out strings.Builder
 	err = parsed.Execute(&out, facts{
-		Options: options.All(), Commands: options.Commands(), Outputs: pipeline.Outputs(),
-		CommandVar: cli.CommandVar, ScratchVar: cli.ScratchVar, MatrixIndexVar: actions.MatrixIndexVar,
-		ModelSaved: pipeline.ModelSavedOutput, HistorySaved: pipeline.HistorySavedOutput,
-		HadSecrets: pipeline.HadSecretsOutput,
-		NeedsVar:   cli.NeedsVar, PlanArtifact: pipeline.PlanArtifactOutput, NoPlanArtifact: cli.NoPlanArtifact,
+		Options: cli.Commands().Options(), Commands: cli.Commands(), Outputs: session.Outputs(),
+		CommandVar: action.CommandVar, ScratchVar: action.ScratchVar, MatrixIndexVar: actions.MatrixIndexVar,
+		ModelSaved: session.ModelSavedOutput, HistorySaved: session.HistorySavedOutput,
+		HadSecrets: session.HadSecretsOutput,
+		NeedsVar:   action.NeedsVar, PlanArtifact: session.PlanArtifactOutput, NoPlanArtifact: action.NoPlanArtifact,
 	})
 	return out.String(), err
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/cli"
+	"github.com/kmp-test-action/kmp-test-action/internal/cli/parse"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
@@ -44,7 +46,7 @@ func configSchema() (string, error) {
 	}
 	list, text := &jsonschema.Schema{Types: []string{"array", "string"}}, &jsonschema.Schema{Type: "string"}
 	defaults, gates := map[string]*jsonschema.Schema{}, map[string]*jsonschema.Schema{}
-	for _, option := range options.All() {
+	for _, option := range cli.Commands().Options() {
 		if option.ConfigKey != "" {
 			defaults[option.ConfigKey] = &jsonschema.Schema{
 				Types:       []string{"string", "number", "boolean", "array"},
@@ -78,7 +80,7 @@ func configSchema() (string, error) {
 			),
 		},
 	})
-	schema.Schema, schema.Title = dialect, options.ConfigName
+	schema.Schema, schema.Title = dialect, parse.ConfigName
 	encoded, err := json.MarshalIndent(schema, "", "  ")
 	return string(encoded) + "\n", err
 }

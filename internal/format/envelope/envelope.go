@@ -183,7 +183,7 @@ func (t trimmer) summarise(r *result.Result) {
 		}
 		r.Errors[i].CompileFailures = failures
 	}
-	if r.Subcommand == "plan" || r.DryRun { // the plan, and what it leaves out, is what was asked for
+	if r.Subject == result.OfPlan || r.DryRun { // the plan, and what it leaves out, is what was asked for
 		return
 	}
 	r.Plan, r.Skipped = nil, slices.Clone(r.Skipped)
@@ -198,7 +198,7 @@ func (t trimmer) summarise(r *result.Result) {
 // summariseAdvice keeps what to test next where that was asked for, and otherwise the risk of the changed methods.
 func (t trimmer) summariseAdvice(r *result.Result) {
 	r.Coverage.CoverageAccounts = result.CoverageAccounts{}
-	if r.Subcommand != "coverage" {
+	if r.Subject != result.OfCoverage {
 		r.Advice, r.Coverage.ReportFile = result.Advice{Risk: r.RiskiestChanged()}, ""
 	}
 	r.Advice = result.Advice{
@@ -215,7 +215,7 @@ func (t trimmer) summariseAdvice(r *result.Result) {
 		r.Benchmark = result.Ptr(*r.Benchmark)
 		r.Benchmark.Scores = keep(t, "scores", r.Benchmark.Scores, keptScores)
 	}
-	if r.Subcommand != "evidence" && r.ExitCode == 0 { // a green run needs no looking into
+	if r.Subject != result.OfPack && r.ExitCode == 0 { // a green run needs no looking into
 		r.Evidence = nil
 	}
 }

@@ -32,6 +32,7 @@ type Result struct {
 	Origin        *Origin        `json:"origin,omitempty"`
 	Omitted       map[string]int `json:"omitted,omitempty" jsonschema:"How many entries of each list this view left out."`
 	EnvelopePath  string         `json:"envelope_path,omitempty" jsonschema:"The file that holds this result with nothing left out."`
+	Subject       Subject        `json:"-"`
 	// Ledger is nil for a command that was to run no planned leg.
 	Ledger *Ledger `json:"-"`
 	Advice

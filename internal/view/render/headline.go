@@ -79,15 +79,15 @@ func greenHeadline(r *result.Result) string {
 		return "The screen settled after " + count(r.Screenshot.Attempts, "frame")
 	case r.Mutation != nil:
 		return count(r.Mutation.Counts[result.Killed], "mutation") + " killed"
-	case r.Subcommand == "evidence" && r.Tasks.Total == 0:
+	case r.Subject == result.OfPack && r.Tasks.Total == 0:
 		return "The pack is whole"
 	case r.Benchmark != nil && r.Benchmark.Passed > 0:
 		return count(r.Benchmark.Passed, "benchmark task") + " ran"
-	case r.Subcommand == "publish":
+	case r.Subject == result.OfPublishing:
 		return "Published"
-	case r.Plan != nil && (r.Subcommand == "plan" || r.DryRun) && len(r.Plan.Shards) > 0:
+	case r.Plan != nil && (r.Subject == result.OfPlan || r.DryRun) && len(r.Plan.Shards) > 0:
 		return "Planned " + count(len(r.Plan.Shards), "shard")
-	case r.Subcommand == "coverage":
+	case r.Subject == result.OfCoverage:
 		return "Coverage was merged"
 	case r.Tests.Passed > 0:
 		return count(r.Tests.Passed, "test") + " passed"

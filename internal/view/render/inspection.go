@@ -23,7 +23,7 @@ func (t *terminal) inspection(r *result.Result) bool {
 			oneLine(r.Update.Latest),
 			map[string]string{"installed": " It is now installed."}[r.Update.Action],
 		)
-	case r.Subcommand == "evidence" && r.Evidence != nil && r.Tasks.Total == 0:
+	case r.Subject == result.OfPack && r.Evidence != nil && r.Tasks.Total == 0:
 		t.line(
 			"%s is whole: %s, sealed as %s.",
 			oneLine(r.Evidence.File),

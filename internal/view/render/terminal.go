@@ -148,7 +148,7 @@ func (t *terminal) verdict(r *result.Result) {
 	if line := coverageLine(r.Coverage); line != "" {
 		t.line("Coverage: %s", line)
 	}
-	if r.Subcommand == "coverage" && r.Coverage.ReportFile != "" {
+	if r.Subject == result.OfCoverage && r.Coverage.ReportFile != "" {
 		t.line("Missed lines: %s", oneLine(r.Coverage.ReportFile))
 	}
 	if r.Evidence != nil {

@@ -1,0 +1,133 @@
+package mutate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/command/build"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
+	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
+)
+
+// A mutation can make a loop endless, so its tests get only a few times as long as the baseline took.
+const (
+	leastStallSeconds = 30
+	stallFactor       = 3
+)
+
+// Mutate is the command. Its faults come from a manifest, or else from the changed lines.
+type Mutate struct {
+	Manifest     string         `everyday:"" group:"Mutations" type:"path" placeholder:"FILE" sources:"input,env" help:"JSON list of mutations. Without one, mutate proposes its own on the lines that changed since the base."`
+	MaxMutations int            `everyday:"" group:"Mutations" default:"20" placeholder:"N" help:"Most mutations to propose."`
+	Planning     suite.Planning `embed:""`
+}
+
+// Check implements options.Checked.
+func (m *Mutate) Check(c *options.Checker) {
+	if m.MaxMutations < 1 {
+		c.Add("--max-mutations", "%d is less than 1.", m.MaxMutations)
+	}
+}
+
+// Run implements session.Command.
+func (m *Mutate) Run(ctx context.Context, s *session.Session) error {
+	if err := s.Begin(ctx, s.WholeRun(session.Verdict{}), ""); err != nil {
+		return err
+	}
+	var listed []Mutation
+	var changes *merge.Changes
+	var err error
+	if m.Manifest != "" {
+		listed, err = ReadManifest(m.Manifest, s.Workspace)
+	} else {
+		changes, err = suite.ChangedLines(ctx, s.Workspace, s.Checkout(m.Planning.Comparison.Base), true)
+	}
+	launching := m.Planning.Launching
+	own, openErr := build.Open(s, launching.Gradle, launching.Machine, gradle.Extent{})
+	if openErr != nil {
+		return openErr
+	}
+	defer own.Close()
+	if err := errors.Join(err, own.Check()); err != nil {
+		return err
+	}
+
+	tree, err := NewCopy(ctx, s.Workspace, s.Env.CacheDir())
+	if err != nil {
+		return err
+	}
+	defer tree.Remove()
+	tests := trials{session: s, dir: tree.Dir, planning: m.Planning}
+	tests.planning.Launching.Machine.Isolated = own.Registry != ""
+	defer tests.stopDaemons()
+	experiment := Experiment{Copy: tree, Say: s.Progress.Say, Result: s.Result}
+	experiment.Run = func(trial Trial) (*result.Result, []coverage.Source) { return tests.run(ctx, trial) }
+	if listed != nil {
+		return experiment.FromManifest(ctx, listed)
+	}
+	return experiment.FromChanges(ctx, changes.Ranges(), m.MaxMutations)
+}
+
+// trials runs tests in the copy, with no gate, history or sink, and on daemons that stay warm.
+type trials struct {
+	session  *session.Session
+	dir      string
+	planning suite.Planning
+	// last is the build of the last trial that had one.
+	last *build.Build
+}
+
+func (t *trials) run(ctx context.Context, trial Trial) (*result.Result, []coverage.Source) {
+	s, err := t.session.In(ctx, t.dir)
+	var outcome suite.Outcome
+	if err == nil {
+		outcome, err = t.runOf(s, trial).Run(ctx, s)
+	}
+	t.last = cmp.Or(outcome.Build, t.last)
+	s.Result.Fail(err)
+	s.Decide(ctx)
+	if outcome.Merged == nil {
+		return s.Result, nil
+	}
+	return s.Result, outcome.Merged.Sources
+}
+
+func (t *trials) runOf(s *session.Session, trial Trial) suite.LocalRun {
+	run := suite.LocalRun{Planning: t.planning, Named: trial.Named, Checkout: s.Checkout(""), KeepDaemons: true}
+	run.Checkout.SetBase("")
+	run.Planning.Selection.Reuse = false
+	if trial.Named != nil {
+		run.DefaultTypes = suite.EveryType()
+		run.Planning.Android.Variant = "all"
+	} else {
+		run.DefaultTypes = suite.HostTypes()
+		run.Change = func(context.Context, *workspace.Workspace, *revision.Checkout) (*plan.Change, error) {
+			return &plan.Change{Files: trial.Files}, nil
+		}
+	}
+	if !trial.Coverage {
+		run.Planning.Selection.CoverageTool = "none"
+	}
+	if trial.BaselineMS > 0 {
+		execution := &run.Planning.Launching.Execution
+		execution.OnFailure = "fail-fast"
+		stall := max(leastStallSeconds, int(stallFactor*trial.BaselineMS/1000))
+		execution.StallTimeout = cmp.Or(execution.StallTimeout, stall)
+	}
+	return run
+}
+
+func (t *trials) stopDaemons() {
+	if t.last != nil {
+		t.last.StopOwnDaemons()
+	}
+}
