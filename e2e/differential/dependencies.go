@@ -69,9 +69,9 @@ func testFixtures(g *generator) []Edit {
 	return []Edit{spoiling(MainSource, actual), replacing(TestSource, fixture, `"?"`, `"r"`), deleting(fixture)}
 }
 
-const testJarScript = `configurations { testClasses }
+const testJarScript = `configurations { testCode }
 def testJar = tasks.register('testJar', Jar) { archiveClassifier = 'tests'; from sourceSets.test.output }
-artifacts { testClasses testJar }`
+artifacts { testCode testJar }`
 
 func testJar(g *generator) []Edit {
 	provider := g.tested[0]
@@ -79,7 +79,7 @@ func testJar(g *generator) []Edit {
 	file := g.addValue(provider, "test", "Helper")
 	if oneIn(g.random, 2) {
 		g.append(provider.script(), testJarScript)
-		g.depend(consumer, "testImplementation", "project(path: '"+provider.path()+"', configuration: 'testClasses')")
+		g.depend(consumer, "testImplementation", "project(path: '"+provider.path()+"', configuration: 'testCode')")
 	} else {
 		g.append(consumer.script(), "evaluationDependsOn '%s'", provider.path())
 		g.depend(consumer, "testImplementation", provider.project()+".sourceSets.test.output")

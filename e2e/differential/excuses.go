@@ -22,6 +22,8 @@ const (
 	brokenTest = "@Test void breaks() { fail(); }"
 	// The test that follows is skipped unless the shaky one has passed.
 	brokenFollower = "static boolean passed; @Test void then() { Assumptions.assumeTrue(passed); fail(); }"
+	// This one is skipped only after a failure. Beside a quarantined test, the other would never run in any build.
+	brokenBystander = "static boolean failed; @Test void then() { Assumptions.assumeFalse(failed); fail(); }"
 )
 
 func addingShakyClass(kind Kind, m module, what, class string, members ...string) Edit {
@@ -71,8 +73,8 @@ func excusedTests(g *generator) []Edit {
 			addingKnownTest(m, "test", known),
 			addingKnownTest(m, "test that alone covers a line", testMethod("shaky", "Core.unused(); "+failsAlways)),
 			addingKnownTest(m, "test beside a broken one", known, brokenTest),
-			addingKnownTest(m, "test that a broken one waits for",
-				testMethod("shaky", failsAlways+" passed = true;"), brokenFollower),
+			addingKnownTest(m, "test whose failure skips a broken one",
+				testMethod("shaky", "failed = true; "+failsAlways+" failed = false;"), brokenBystander),
 			addingShakyClass(Quarantined, m, "a test whose quarantine has lapsed", "LapsedTest",
 				testMethod("shaky", "fail();")),
 		)

@@ -38,6 +38,9 @@ func (p *product) runBase(t *testing.T) (Answer, string) {
 	p.git(t, "init", "--quiet", "--initial-branch", "main")
 	p.commit(t)
 	answer, errors := p.test(t, Mode{Reuse: true, History: true}, nil)
+	if _, err := os.Stat(p.modelCache()); err != nil {
+		t.Fatalf("No model of the base was saved. See %s.\n%s", filepath.Dir(p.modelCache()), errors)
+	}
 	if answer.ExitCode == 0 {
 		replaceDir(t, p.path("base-history"), p.path("history"))
 		replaceDir(t, p.path("base-model"), p.modelCache())
