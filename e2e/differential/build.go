@@ -131,7 +131,7 @@ func (g *generator) addRoot() {
 
 // The agent would take longer over JUnit's classes than the tests take.
 const jacocoScript = `subprojects {
-    plugins.withId('java') {
+    %s {
         apply plugin: 'jacoco'
         tasks.withType(Test).configureEach { jacoco.includes = ['demo.*'] }
         tasks.withType(JacocoReport).configureEach { reports.html.required = false }
@@ -146,13 +146,15 @@ func (g *generator) addCoverage() {
 	if g.Coverage == NoCoverage {
 		return
 	}
-	g.append("build.gradle", jacocoScript)
-	if g.Coverage != Aggregated {
-		return
-	}
+	hook := "plugins.withId('java')"
 	suite := "testSuiteName = 'test'"
 	if g.Gradle == "8.11.1" {
+		hook = "pluginManager.withPlugin('java-library')" // the other comes too early for JaCoCo to see the tests
 		suite = "testType = 'unit-test'"
+	}
+	g.append("build.gradle", jacocoScript, hook)
+	if g.Coverage != Aggregated {
+		return
 	}
 	g.append("build.gradle", aggregationScript, suite)
 	for _, m := range g.java {

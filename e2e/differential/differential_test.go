@@ -117,6 +117,9 @@ func newRig(t *testing.T, binary string, build *Build) *rig {
 	if base.IsRed() {
 		t.Fatalf("The generator made a build that is red before any edit:\n%s", log)
 	}
+	if build.Coverage != NoCoverage && countLines(base.Lines).Covered == 0 {
+		t.Fatalf("The generator made a build in which JaCoCo measures nothing:\n%s", log)
+	}
 	r.base = base
 	answer, details := r.product.runBase(t)
 	if differences := Compare(base, answer); len(differences) > 0 {
