@@ -21,7 +21,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/terminal"
 )
 
 // call is one call of a command, from the command line, the action or the MCP server.
@@ -62,7 +62,7 @@ func (c call) run(ctx context.Context) int {
 	if in.Common.JSON {
 		_, _ = c.Stdout.Write(envelope.Encode(r, verbosity)) // withCheckedOutput reports a failure
 	} else {
-		fmt.Fprint(c.Stdout, render.Terminal(terminalView(r, verbosity), c.style(c.Stdout, in.Common.Color)))
+		fmt.Fprint(c.Stdout, terminal.Render(terminalView(r, verbosity), c.style(c.Stdout, in.Common.Color)))
 	}
 	return r.ExitCode
 }
@@ -119,7 +119,7 @@ func (c call) newSession(in parse.Invocation, onEvent func(events.Event)) *sessi
 		Host:             project.HostOf(c.OS, c.Arch),
 		Gradle:           c.Gradle,
 		Now:              c.Now,
-		Progress:         render.NewProgress(talk, c.style(talk, in.Common.Color), c.width(talk)),
+		Progress:         terminal.NewProgress(talk, c.style(talk, in.Common.Color), c.width(talk)),
 		OnEvent:          onEvent,
 		EventsFile:       in.EventsFile,
 		WorkflowCommands: c.Stdout,
@@ -169,7 +169,7 @@ func (c call) width(out io.Writer) int {
 	return width
 }
 
-func (c call) style(out io.Writer, when options.Word) render.Style {
+func (c call) style(out io.Writer, when options.Word) terminal.Style {
 	suitsTerminal := c.width(out) > 0 && c.env["NO_COLOR"] == ""
-	return render.Style{Colour: when == "always" || when != "never" && suitsTerminal}
+	return terminal.Style{Colour: when == "always" || when != "never" && suitsTerminal}
 }

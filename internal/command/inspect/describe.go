@@ -14,7 +14,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/mermaid"
 )
 
 // Describe lists the modules, their test tasks and their dependencies.
@@ -42,7 +42,7 @@ func (d *Describe) Run(ctx context.Context, s *session.Session) error {
 	}
 	description := describe(model, leftOut)
 	if d.Mermaid {
-		description.Mermaid = render.Mermaid(description.Modules)
+		description.Mermaid = mermaid.Render(description.Modules)
 	}
 	s.Result.Describe = description
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/phrase"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 // Scope is what every tool that runs tests takes.
@@ -155,8 +155,8 @@ func verdictOn(r *result.Result, verbosity string) verdict {
 		Skipped: r.Tests.Skipped,
 		Flaky:   r.Tests.Flaky,
 	}
-	if r.Status == result.OK && len(render.AffectedAndLeftOut(r)) > 0 {
-		v.Note = render.HeadlineWithLegs(r, func(task string) string { return task })
+	if r.Status == result.OK && len(wording.AffectedAndLeftOut(r)) > 0 {
+		v.Note = wording.HeadlineWithLegs(r, func(task string) string { return task })
 	}
 	if verbosity == envelope.None {
 		return v
@@ -165,7 +165,7 @@ func verdictOn(r *result.Result, verbosity string) verdict {
 		v.Coverage = r.Coverage.Percent
 	}
 	if r.Status == result.OK && r.Tests.Total == 0 && v.Note == "" {
-		v.Note = render.Headline(r)
+		v.Note = wording.Headline(r)
 	}
 	problems := slices.Concat(r.Errors, r.Warnings)
 	if verbosity != envelope.Full {

@@ -21,7 +21,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/terminal"
 )
 
 // Command is one of the program's commands. Its fields are its options.
@@ -38,7 +38,7 @@ type World struct {
 	Gradle gradle.Launcher
 	Now    func() time.Time
 
-	Progress *render.Progress
+	Progress *terminal.Progress
 	// OnEvent gets the events of the run, all but the verdict. EventsFile is where they go, or "".
 	OnEvent    func(events.Event)
 	EventsFile string
@@ -154,7 +154,7 @@ func (s *Session) Checkout(base string) *revision.Checkout {
 
 // Emit tells the user and the event stream of an event.
 func (s *Session) Emit(event events.Event) {
-	s.Progress.Hear(event)
+	s.Progress.OnEvent(event)
 	s.OnEvent(event)
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/markdown"
 )
 
 // conclusion is the end of a whole run: the merge, the gates, and what the history keeps.
@@ -138,7 +138,7 @@ func (c conclusion) writeReport() {
 	}
 	err := w.MakeStateDir()
 	if err == nil {
-		err = store.Write(w.Destination(c.reportFile), []byte(render.MissedLines(r.Coverage)))
+		err = store.Write(w.Destination(c.reportFile), []byte(markdown.MissedLines(r.Coverage)))
 	}
 	if err != nil {
 		r.Warn(

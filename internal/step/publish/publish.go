@@ -1,4 +1,5 @@
-// Package publish is the last step: it shows a result on GitHub. Each sink stands alone, and none changes the verdict.
+// Package publish is the last step: it shows a result on GitHub, as a check run, a comment and a job summary.
+// An output that fails changes neither the verdict nor the other outputs.
 package publish
 
 import (
@@ -13,13 +14,15 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/actions"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/github"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/annotations"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/markdown"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 // MaxAnnotations keeps a run to 20 requests for annotations, well within GitHub's 80 writes a minute.
 const MaxAnnotations = 1000
 
-// The runner cuts a longer message.
+// maxLogMessageBytes is the length beyond which the runner cuts an annotation's message.
 const maxLogMessageBytes = 4000
 
 // Publisher posts the results of one workflow.
@@ -31,35 +34,40 @@ type Publisher struct {
 	Name    string
 }
 
-// Post puts a result on its commit and pull request, and returns a warning for each sink that failed.
-// workflow is the one that made the result.
+// Post puts a result on its commit and pull request, and returns a warning for each output that failed.
+// The workflow is the name of the one that made the result.
 func (p Publisher) Post(ctx context.Context, r *result.Result, workflow string) []result.Problem {
 	var warnings []result.Problem
-	note := func(sink, permission string, err error) {
-		if errors.Is(err, github.ErrDenied) {
-			warnings = append(warnings, *result.Errorf(result.PublishDenied,
-				"The %s was not posted, because the token is read-only. Give the job the permission %s: write, or for forks, add the publish workflow.", sink, permission))
-		} else if err != nil {
-			warnings = append(
-				warnings,
-				*result.Errorf(result.PublishFailed, "The %s was not posted whole: %v. The job summary has the result.", sink, err),
-			)
+	note := func(output, permission string, err error) {
+		if err != nil {
+			warnings = append(warnings, *notPosted(output, permission, err))
 		}
 	}
-	annotations := render.Annotations(r)
+	notes := annotations.List(r)
 	posted := 0
 	client, err := p.client()
 	if err == nil {
-		posted, err = p.postCheck(ctx, client, r, annotations)
+		posted, err = p.postCheck(ctx, client, r, notes)
 	}
 	note("check run", "checks", err)
 	if err != nil {
-		posted += p.annotateLog(annotations[posted:])
+		posted += p.annotateLog(notes[posted:])
 	}
 	if client != nil && r.Origin.PullRequest != 0 {
-		note("comment", "pull-requests", p.postComment(ctx, client, r, workflow, len(annotations)-posted))
+		note("comment", "pull-requests", p.postComment(ctx, client, r, workflow, len(notes)-posted))
 	}
 	return warnings
+}
+
+// notPosted explains why an output is missing. The permission is the one that the output needs.
+func notPosted(output, permission string, err error) *result.Problem {
+	if errors.Is(err, github.ErrDenied) {
+		return result.Errorf(result.PublishDenied,
+			"The %s was not posted, because the token is read-only. "+
+				"Give the job the permission %s: write, or for forks, add the publish workflow.", output, permission)
+	}
+	return result.Errorf(result.PublishFailed,
+		"The %s was not posted whole: %v. The job summary has the result.", output, err)
 }
 
 func (p Publisher) client() (*github.Client, error) {
@@ -69,11 +77,11 @@ func (p Publisher) client() (*github.Client, error) {
 	return github.New(p.Context.APIURL, p.Token, p.Context.Repository)
 }
 
-func (p Publisher) page(r *result.Result, brief bool, maxBytes, unannotated int) render.Page {
-	page := render.Page{Name: p.Name, Brief: brief, MaxBytes: maxBytes, Unannotated: unannotated}
+func (p Publisher) page(r *result.Result, brief bool, maxBytes, unannotated int) markdown.Page {
+	page := markdown.Page{Name: p.Name, Brief: brief, MaxBytes: maxBytes, Unannotated: unannotated}
 	if origin := r.Origin; origin != nil && p.Context.Repository != "" {
 		repository := p.Context.ServerURL + "/" + p.Context.Repository
-		page.Links = render.Links{
+		page.Links = markdown.Links{
 			Repository: repository,
 			Commit:     origin.Commit,
 			Head:       origin.HeadSHA,
@@ -85,19 +93,22 @@ func (p Publisher) page(r *result.Result, brief bool, maxBytes, unannotated int)
 
 // Summarise writes the job summary.
 func (p Publisher) Summarise(r *result.Result) error {
-	return p.Action.AddStepSummary(render.Markdown(r, p.page(r, false, actions.MaxSummaryBytes, 0)))
+	return p.Action.AddStepSummary(markdown.Render(r, p.page(r, false, actions.MaxSummaryBytes, 0)))
 }
 
 func (p Publisher) postCheck(
 	ctx context.Context,
 	client *github.Client,
 	r *result.Result,
-	annotations []annotate.Annotation,
+	notes []annotate.Annotation,
 ) (int, error) {
-	kept := annotations[:min(len(annotations), MaxAnnotations)]
+	kept := notes[:min(len(notes), MaxAnnotations)]
 	check := github.Check{
-		Name: "kmp-test", HeadSHA: r.Origin.HeadSHA, Title: render.Headline(r), Annotations: kept,
-		Summary: render.Markdown(r, p.page(r, false, github.MaxSummaryBytes, len(annotations)-len(kept))),
+		Name:        "kmp-test",
+		HeadSHA:     r.Origin.HeadSHA,
+		Title:       wording.Headline(r),
+		Summary:     markdown.Render(r, p.page(r, false, github.MaxSummaryBytes, len(notes)-len(kept))),
+		Annotations: kept,
 	}
 	if p.Name != "" {
 		check.Name += " (" + phrase.Truncate(p.Name, 80) + ")"
@@ -114,22 +125,21 @@ func (p Publisher) postCheck(
 }
 
 // annotateLog falls back to workflow commands, which need no permission, and returns how many it wrote.
-func (p Publisher) annotateLog(annotations []annotate.Annotation) int {
+func (p Publisher) annotateLog(notes []annotate.Annotation) int {
 	written := map[annotate.Level]int{}
-	for _, a := range annotations {
+	for _, a := range notes {
 		if written[a.Level] == actions.MaxAnnotationsPerLevel {
 			continue
 		}
 		written[a.Level]++
-		at := p.Action.WithFieldsMap(
-			map[string]string{
-				"file":    a.Path,
-				"line":    strconv.Itoa(a.StartLine),
-				"endLine": strconv.Itoa(a.EndLine),
-				"title":   a.Title,
-			},
-		)
-		if message := phrase.Truncate(a.Message, maxLogMessageBytes); a.Level == annotate.LevelFailure {
+		at := p.Action.WithFieldsMap(map[string]string{
+			"file":    a.Path,
+			"line":    strconv.Itoa(a.StartLine),
+			"endLine": strconv.Itoa(a.EndLine),
+			"title":   a.Title,
+		})
+		message := phrase.Truncate(a.Message, maxLogMessageBytes)
+		if a.Level == annotate.LevelFailure {
 			at.Errorf("%s", message)
 		} else {
 			at.Warningf("%s", message)
@@ -151,7 +161,7 @@ func (p Publisher) postComment(
 	key := "<!-- kmp-test:" + store.Hash(workflow, origin.Job, p.Name) + " "
 	const stamp = "run:%d attempt:%d -->\n"
 	marker := key + fmt.Sprintf(stamp, origin.RunID, origin.Attempt)
-	body := marker + render.Markdown(r, p.page(r, true, github.MaxCommentBytes-len(marker), unannotated))
+	body := marker + markdown.Render(r, p.page(r, true, github.MaxCommentBytes-len(marker), unannotated))
 
 	existing, err := client.FindComment(ctx, origin.PullRequest, key)
 	if err != nil {
@@ -162,7 +172,8 @@ func (p Publisher) postComment(
 	}
 	var run int64
 	var attempt int
-	_, _ = fmt.Sscanf(existing.Body[len(key):], stamp, &run, &attempt) // an edited marker counts as old
+	// If someone edited the marker, both numbers stay 0, and the comment counts as old.
+	_, _ = fmt.Sscanf(existing.Body[len(key):], stamp, &run, &attempt)
 	if run > origin.RunID || run == origin.RunID && attempt > origin.Attempt {
 		return nil
 	}

@@ -23,7 +23,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
-	"github.com/kmp-test-action/kmp-test-action/internal/view/render"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 var (
@@ -103,7 +103,7 @@ type pageImage struct {
 func NewPage(run Run) *Page {
 	page := &Page{
 		Name:     run.Name,
-		Headline: render.Headline(run.Result),
+		Headline: wording.Headline(run.Result),
 		Result:   envelope.View(run.Result, envelope.Full),
 		Files:    filesOf(run),
 		Trend:    run.Trend,

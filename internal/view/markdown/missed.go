@@ -1,20 +1,21 @@
-package render
+package markdown
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 // MissedLines renders the coverage report: each module, and the missed lines of each of its files.
 func MissedLines(c result.Coverage) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "# Coverage\n\n%s\n", coverageLine(c))
+	fmt.Fprintf(&page, "# Coverage\n\n%s\n", wording.CoverageLine(c))
 	for _, module := range c.Modules {
-		lines := count(module.Lines().Total(), "line")
+		lines := wording.Count(module.Lines().Total(), "line")
 		if module.Status.Whole() {
-			lines = percent(module.Lines()) + " of " + lines
+			lines = wording.Percent(module.Lines()) + " of " + lines
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n%s (%s)\n", code(module.Module), lines, code(string(module.Status)))
 		for i, missed := range module.MissedRanges {

@@ -1,4 +1,4 @@
-package render
+package terminal
 
 import (
 	"cmp"
@@ -13,9 +13,13 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
-const redrawInterval = 250 * time.Millisecond
+const (
+	redrawInterval = 250 * time.Millisecond
+	eraseLine      = "\r\x1b[K"
+)
 
 // Progress writes a line for each leg that ends. On a terminal it also keeps a status line up to date.
 type Progress struct {
@@ -31,14 +35,18 @@ type Progress struct {
 	done, total int
 }
 
-// NewProgress returns a Progress for a terminal of the given width, or with 0, for a pipe.
+// NewProgress returns a Progress for a terminal of the given width. A width of 0 means a pipe or a file.
 func NewProgress(out io.Writer, style Style, width int) *Progress {
 	return &Progress{out: out, style: style, width: width}
 }
 
 // Begin announces a phase with this many legs, and returns the function that ends it.
 func (p *Progress) Begin(phase string, legs int) (end func()) {
-	p.phase, p.since, p.running, p.done, p.total = phase, time.Now(), nil, 0, legs
+	p.phase = phase
+	p.since = time.Now()
+	p.running = nil
+	p.done = 0
+	p.total = legs
 	if p.width == 0 {
 		fmt.Fprintln(p.out, phase)
 		return func() {}
@@ -50,67 +58,59 @@ func (p *Progress) Begin(phase string, legs int) (end func()) {
 			p.update(func() {})
 			select {
 			case <-stop:
-				fmt.Fprint(p.out, "\r\x1b[K")
+				fmt.Fprint(p.out, eraseLine)
 				return
 			case <-time.After(redrawInterval):
 			}
 		}
 	}()
-	return func() { close(stop); <-stopped }
+	return func() {
+		close(stop)
+		<-stopped
+	}
 }
 
-// Hear notes that a leg's tests are running, or writes its line.
-func (p *Progress) Hear(event events.Event) {
+// OnEvent adds a leg that starts to the status line, and writes a line for a leg that ends.
+func (p *Progress) OnEvent(event events.Event) {
 	switch {
 	case event.Kind == events.LegStarted:
 		p.update(func() { p.running = append(p.running, event.Task) })
 	case event.Kind == events.LegEnded && event.DurationMS != nil:
 		p.update(func() {
-			p.done, p.running = min(
-				p.total,
-				p.done+1,
-			), slices.DeleteFunc(
-				p.running,
-				func(other string) bool { return other == event.Task },
-			)
+			p.done = min(p.total, p.done+1)
+			p.running = slices.DeleteFunc(p.running, func(task string) bool { return task == event.Task })
 			fmt.Fprintln(p.out, p.legLine(event))
 		})
 	}
 }
 
 // Say writes a line between phases.
-func (p *Progress) Say(text string) { fmt.Fprintln(p.out, inert(oneLine(text))) }
+func (p *Progress) Say(text string) { fmt.Fprintln(p.out, inert(wording.OneLine(text))) }
 
 func (p *Progress) legLine(event events.Event) string {
-	verdict, outcome, detail := p.style.paint(
-		green,
-		"ok     ",
-	), shardfile.Outcome(
-		event.Outcome,
-	), strings.ReplaceAll(
-		event.Outcome,
-		"_",
-		" ",
-	)
+	verdict := p.style.paint(green, "ok     ")
+	outcome := shardfile.Outcome(event.Outcome)
+	detail := strings.ReplaceAll(event.Outcome, "_", " ")
 	if outcome == shardfile.Executed || outcome == shardfile.Failed {
-		detail = duration(*event.DurationMS)
+		detail = wording.Duration(*event.DurationMS)
 	}
 	tests := cmp.Or(event.Tests, &result.Tests{})
 	if event.Tests != nil {
-		detail = count(tests.Total, "test") + ", " + detail
+		detail = wording.Count(tests.Total, "test") + ", " + detail
 	}
 	switch {
 	case tests.Failed > 0:
-		verdict, detail = p.style.paint(red, "FAILED "), fmt.Sprintf("%d of %s", tests.Failed, detail)
+		verdict = p.style.paint(red, "FAILED ")
+		detail = fmt.Sprintf("%d of %s", tests.Failed, detail)
 	case outcome == shardfile.Failed:
 		verdict = p.style.paint(red, "FAILED ")
 	case tests.Total == 0 && (event.Tests != nil || !outcome.Succeeded()):
 		verdict = p.style.paint(yellow, "no test")
 	}
-	return fmt.Sprintf("%s %s  %s", verdict, oneLine(event.Task), p.style.paint(dim, detail))
+	return fmt.Sprintf("%s %s  %s", verdict, wording.OneLine(event.Task), p.style.paint(dim, detail))
 }
 
-// update makes a change with the status line out of the way.
+// update erases the status line, calls change, and draws the status line again.
 func (p *Progress) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -118,11 +118,11 @@ func (p *Progress) update(change func()) {
 		change()
 		return
 	}
-	fmt.Fprint(p.out, "\r\x1b[K")
+	fmt.Fprint(p.out, eraseLine)
 	change()
 	status := fmt.Sprintf("%s (%s)", p.phase, time.Since(p.since).Truncate(time.Second))
 	if p.total > 0 {
-		status += fmt.Sprintf(" %d/%d %s", p.done, p.total, oneLine(strings.Join(p.running, " ")))
+		status += fmt.Sprintf(" %d/%d %s", p.done, p.total, wording.OneLine(strings.Join(p.running, " ")))
 	}
 	fmt.Fprint(p.out, phrase.Truncate(status, max(p.width-1, 10)))
 }

@@ -1,25 +1,25 @@
-package render
+package markdown
 
 import (
 	"fmt"
-	"io/fs"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/phrase"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 const maxNameBytes = 300
 
 var (
 	backticks = regexp.MustCompile("`+")
-	// A word that Markdown and GitHub's autolinks both leave alone.
+	// plainWord matches a word that Markdown and GitHub's autolinks both leave alone.
 	plainWord = regexp.MustCompile(`^\(?([\pL']+(-\pL+)*|[0-9]+([.,][0-9]+)?%?)\)?[.,;:]?$`)
 )
 
-// fence returns more backticks than text has in a row.
+// fence returns a run of backticks that is longer than any in text, and has at least the given length.
 func fence(text string, least int) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		least = max(least, len(run)+1)
@@ -29,7 +29,7 @@ func fence(text string, least int) string {
 
 // code writes text as a code span, in which GitHub renders nothing and notifies nobody.
 func code(text string) string {
-	text = phrase.Truncate(oneLine(text), maxNameBytes)
+	text = phrase.Truncate(wording.OneLine(text), maxNameBytes)
 	if text == "" || strings.Contains(text, "`") {
 		text = " " + text + " "
 	}
@@ -42,15 +42,17 @@ func cell(text string) string { return inTable(code(text)) }
 
 func inTable(markdown string) string { return strings.ReplaceAll(markdown, "|", `\|`) }
 
+// block writes up to limit bytes of text as a fenced code block.
 func block(text string, limit int) string {
-	text = phrase.Truncate(strings.TrimSpace(clean(text)), limit)
+	text = phrase.Truncate(strings.TrimSpace(wording.Clean(text)), limit)
 	marks := fence(text, 3)
 	return marks + "text\n" + text + "\n" + marks
 }
 
-// prose writes a sentence, with each word that is not plain as code. It must not start a line.
+// prose writes a sentence, and puts each word that Markdown could interpret into a code span.
+// The caller must not put the sentence at the start of a line.
 func prose(text string, limit int) string {
-	words := strings.Fields(phrase.Truncate(clean(text), limit))
+	words := strings.Fields(phrase.Truncate(wording.Clean(text), limit))
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
 			body := strings.TrimRight(word, ".,;")
@@ -60,22 +62,24 @@ func prose(text string, limit int) string {
 	return strings.Join(words, " ")
 }
 
-// Links says where a result's places and its run can be seen. Any part may be empty.
+// Links holds what is needed to link to source lines and to the workflow run. Any field may be empty.
 type Links struct {
 	// Repository is the repository's URL.
 	Repository string
-	// Commit is the one that was tested, and Head the one that annotations go on.
+	// Commit is the commit that was tested. Head is the commit that annotations go on.
 	Commit, Head string
-	Run          string
+	// Run is the workflow run's URL.
+	Run string
 }
 
+// place links to a line of source, in the head commit if the line is there.
 func (l Links) place(place result.Place) string {
 	commit, at := l.Head, place.AtHead()
 	if at.File == "" {
 		commit, at = l.Commit, result.Lines{File: place.File, Line: place.Line}
 	}
 	label := code(fmt.Sprintf("%s:%d", at.File[strings.LastIndexByte(at.File, '/')+1:], at.Line))
-	if l.Repository == "" || commit == "" || !validPath(at.File) {
+	if l.Repository == "" || commit == "" || !wording.ValidPath(at.File) {
 		return code(fmt.Sprintf("%s:%d", at.File, at.Line))
 	}
 	segments := strings.Split(at.File, "/")
@@ -84,6 +88,3 @@ func (l Links) place(place result.Place) string {
 	}
 	return fmt.Sprintf("[%s](%s/blob/%s/%s#L%d)", label, l.Repository, commit, strings.Join(segments, "/"), at.Line)
 }
-
-// validPath refuses what an envelope from a stranger could use to point outside the repository.
-func validPath(path string) bool { return fs.ValidPath(path) && path != "." && len(path) <= 1024 }

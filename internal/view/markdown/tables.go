@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"fmt"
@@ -7,29 +7,33 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/view/wording"
 )
 
 // A wider grid does not fit a comment, so rarer tasks share the last column.
 const gridColumns = 8
 
 type table struct {
-	title         string
-	inBrief, open bool
-	write         func(*document) string
+	title string
+	// inBrief says that a brief page of a red run has the table too.
+	inBrief bool
+	// open says that a full page shows the table unfolded.
+	open  bool
+	write func(*document) string
 }
 
 // tables lists a page's folded sections, the most important first.
 func tables() []table {
 	return []table{
-		{"Modules and targets", true, true, (*document).grid},
-		{"Coverage by module", true, false, (*document).coverageTable},
-		{"Slowest tests", true, false, (*document).slowest},
-		{"Legs left out", false, false, (*document).skips},
-		{"Plan", false, true, (*document).plan},
+		{title: "Modules and targets", inBrief: true, open: true, write: (*document).grid},
+		{title: "Coverage by module", inBrief: true, write: (*document).coverageTable},
+		{title: "Slowest tests", inBrief: true, write: (*document).slowest},
+		{title: "Legs left out", write: (*document).skips},
+		{title: "Plan", open: true, write: (*document).plan},
 	}
 }
 
-// markdownTable is "" without rows. A heading that ends in > is for a column of numbers.
+// markdownTable returns "" if there are no rows. A heading that ends in > marks a column of numbers.
 func markdownTable(headings []string, rows [][]string) string {
 	if len(rows) == 0 {
 		return ""
@@ -50,7 +54,7 @@ func markdownTable(headings []string, rows [][]string) string {
 
 func (d *document) grid() string {
 	uses := map[string]int{}
-	for _, module := range d.r.Modules {
+	for _, module := range d.result.Modules {
 		for _, leg := range module.Legs {
 			uses[leg.Task]++
 		}
@@ -62,10 +66,11 @@ func (d *document) grid() string {
 		headings = append(headings, cell(task))
 	}
 	if len(columns) > gridColumns {
-		columns, headings = columns[:gridColumns], append(headings, "Others")
+		columns = columns[:gridColumns]
+		headings = append(headings, "Others")
 	}
 	var rows [][]string
-	for _, module := range d.r.Modules {
+	for _, module := range d.result.Modules {
 		row := make([]string, len(headings))
 		row[0] = cell(module.Name)
 		for _, leg := range module.Legs {
@@ -83,14 +88,14 @@ func (d *document) grid() string {
 func legCell(leg result.Leg) string {
 	switch leg.Status {
 	case result.LegPassed:
-		return "✅ " + number(leg.Tests.Passed)
+		return "✅ " + wording.Number(leg.Tests.Passed)
 	case result.LegReused:
-		return "♻️ " + number(leg.Tests.Passed) + " reused"
+		return "♻️ " + wording.Number(leg.Tests.Passed) + " reused"
 	case result.LegFailed:
 		if leg.Tests.Failed == 0 {
 			return "❌ task failed"
 		}
-		return fmt.Sprintf("❌ %s of %s", number(leg.Tests.Failed), number(leg.Tests.Total))
+		return fmt.Sprintf("❌ %s of %s", wording.Number(leg.Tests.Failed), wording.Number(leg.Tests.Total))
 	case result.LegBlocked:
 		return "⏸️ blocked"
 	case result.LegSkipped:
@@ -102,49 +107,49 @@ func legCell(leg result.Leg) string {
 
 func (d *document) coverageTable() string {
 	var rows [][]string
-	for _, module := range d.r.Coverage.Modules {
+	for _, module := range d.result.Coverage.Modules {
 		name := cell(module.Module)
 		var lines, missed, branchShare, patch string
 		if module.Status != result.WithData {
 			name += " (" + inTable(prose(strings.ReplaceAll(string(module.Status), "_", " "), maxNameBytes)) + ")"
 		}
 		if module.TotalLines != nil && module.Status.Whole() {
-			lines, missed = percent(module.Lines()), number(module.Lines().Missed)
-			branchShare = branches(module.Branches)
+			lines = wording.Percent(module.Lines())
+			missed = wording.Number(module.Lines().Missed)
+			branchShare = wording.Branches(module.Branches)
 		}
 		if module.Patch != nil && module.Patch.Total() > 0 {
 			patch = fmt.Sprintf("%d of %d", module.Patch.Covered, module.Patch.Total())
 		}
-		rows = append(rows, []string{name, lines, signed(module.Delta), missed, branchShare, patch})
+		rows = append(rows, []string{name, lines, wording.Signed(module.Delta), missed, branchShare, patch})
 	}
 	text := markdownTable([]string{"Module", "Lines>", "Change>", "Missed>", "Branches>", "Changed lines>"}, rows)
-	if patch := d.r.Coverage.Patch; patch != nil && len(patch.UnmeasuredFiles) > 0 {
-		text += "\n\nChanged and not measured: " + some(patch.UnmeasuredFiles, 10, code)
+	if patch := d.result.Coverage.Patch; patch != nil && len(patch.UnmeasuredFiles) > 0 {
+		text += "\n\nChanged and not measured: " + wording.Some(patch.UnmeasuredFiles, 10, code)
 	}
 	return text
 }
 
 func (d *document) slowest() string {
 	var rows [][]string
-	for _, test := range d.r.Slowest {
-		rows = append(
-			rows,
-			[]string{cell(shortName(test.Test)), cell(test.Module), cell(test.Task), duration(test.DurationMS)},
-		)
+	for _, test := range d.result.Slowest {
+		name := cell(wording.ShortName(test.Test))
+		rows = append(rows, []string{name, cell(test.Module), cell(test.Task), wording.Duration(test.DurationMS)})
 	}
 	return markdownTable([]string{"Test", "Module", "Task", "Time>"}, rows)
 }
 
 func (d *document) skips() string {
 	var rows [][]string
-	for _, group := range groupSkips(d.r.Skipped) {
-		rows = append(rows, []string{inTable(prose(group.reason, d.textBytes)), some(group.names, d.entries, cell)})
+	for _, group := range wording.GroupSkips(d.result.Skipped) {
+		reason := inTable(prose(group.Reason, d.textBytes))
+		rows = append(rows, []string{reason, wording.Some(group.Names, d.entries, cell)})
 	}
 	return markdownTable([]string{"Why", "Legs"}, rows)
 }
 
 func (d *document) plan() string {
-	plan := d.r.Plan
+	plan := d.result.Plan
 	if plan == nil || len(plan.Selected) == 0 {
 		return ""
 	}
@@ -152,23 +157,25 @@ func (d *document) plan() string {
 	for _, shard := range plan.Shards {
 		actual := ""
 		if shard.ActualMS != nil {
-			actual = duration(*shard.ActualMS)
+			actual = wording.Duration(*shard.ActualMS)
 		}
-		shards = append(shards, []string{cell(shard.ID), cell(shard.Runner), number(len(shard.Tasks)),
-			bar(plan, shard) + " " + duration(shard.EstimateMS), duration(shard.GradleMS), actual})
+		shards = append(shards, []string{
+			cell(shard.ID),
+			cell(shard.Runner),
+			wording.Number(len(shard.Tasks)),
+			wording.Bar(plan, shard) + " " + wording.Duration(shard.EstimateMS),
+			wording.Duration(shard.GradleMS),
+			actual,
+		})
 	}
 	for _, selected := range plan.Selected {
-		reasons = append(
-			reasons,
-			[]string{inTable(prose(selected.Reason, d.textBytes)), some(selected.Tasks, d.entries, cell)},
-		)
+		reason := inTable(prose(selected.Reason, d.textBytes))
+		reasons = append(reasons, []string{reason, wording.Some(selected.Tasks, d.entries, cell)})
 	}
+	headings := []string{"Shard", "Runner", "Legs>", "Job, estimated", "Gradle, estimated>", "Gradle, actual>"}
 	return strings.Join([]string{
-		estimateLine(plan) + " " + prose(plan.Note, d.textBytes),
-		markdownTable(
-			[]string{"Shard", "Runner", "Legs>", "Job, estimated", "Gradle, estimated>", "Gradle, actual>"},
-			shards,
-		),
+		wording.EstimateLine(plan) + " " + prose(plan.Note, d.textBytes),
+		markdownTable(headings, shards),
 		markdownTable([]string{"Why", "Legs"}, reasons),
 	}, "\n\n")
 }
