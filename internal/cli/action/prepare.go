@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/actions"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
@@ -100,15 +100,10 @@ func (s Step) modelCache() outputs {
 	return outputs{"model-key": s.cacheKey("model"), "model-path": s.statePath(gradle.CacheDirName)}
 }
 
-var emulatorShard = regexp.MustCompile(`^android-(\d+)-`)
-
 // snapshotCache has one entry for each API level, which only the default branch writes. A snapshot takes gigabytes.
 func (s Step) snapshotCache(workflow *actions.Context) outputs {
-	var level []string
-	if found := emulatorShard.FindStringSubmatch(s.given("shard")); found != nil {
-		level = found[1:]
-	}
-	bootsEmulator := level != nil || s.stage == session.AllSteps && s.given("api-levels") != ""
+	level := project.APILevelOfShard(s.given("shard"))
+	bootsEmulator := level != "" || s.stage == session.AllSteps && s.given("api-levels") != ""
 	if s.given("device-cache") != "" || !bootsEmulator {
 		return nil
 	}

@@ -1,6 +1,11 @@
 package options
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
+)
 
 // Selection is which legs run.
 type Selection struct {
@@ -40,8 +45,8 @@ func (o *Selection) Check(c *Checker) {
 }
 
 func testType(c *Checker, typed string) string {
-	known := c.OneOf("--test-type", typed, "jvm", "common", "desktop", "androidUnit", "androidInstrumented",
-		"js", "wasm", "linux", "windows", "macos", "ios", "tvos", "watchos", "all")
+	types := slices.Insert(project.TestTypes(), 1, "common", "desktop")
+	known := c.OneOf("--test-type", typed, append(types, "all")...)
 	if known == "common" || known == "desktop" {
 		return "jvm"
 	}

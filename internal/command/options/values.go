@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 )
 
 // Word is one of a few words, in any letter case.
@@ -52,14 +54,14 @@ func (p Pattern) Compiled() *regexp.Regexp {
 }
 
 // Levels is Android API levels, listed like names.
-type Levels []int
+type Levels []project.APILevel
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *Levels) UnmarshalText(text []byte) error {
 	for _, word := range Names(strings.Trim(string(text), "[] ")) {
-		level, err := strconv.Atoi(word)
-		if err != nil || level < 1 {
-			return fmt.Errorf("%q is not an API level, such as 34", word)
+		level, err := project.ParseAPILevel(word)
+		if err != nil {
+			return err
 		}
 		if !slices.Contains(*l, level) {
 			*l = append(*l, level)

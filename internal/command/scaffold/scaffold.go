@@ -48,7 +48,7 @@ func (b Build) JavaMajor() string {
 
 // HasDeviceTests reports whether the workflow needs an emulator.
 func (b Build) HasDeviceTests() bool {
-	return slices.ContainsFunc(b.Legs, func(leg project.Leg) bool { return leg.Kind == "android_device" })
+	return slices.ContainsFunc(b.Legs, project.Leg.OnConnectedDevice)
 }
 
 // Sharded reports whether one Linux job would leave legs out, or be slow.

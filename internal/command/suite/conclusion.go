@@ -163,7 +163,7 @@ func (c conclusion) updateHistory(ctx context.Context, plan *planfile.Plan, merg
 		kept.SaveScores(r.Benchmark.Scores)
 	default:
 		kept.SaveBaseline(r)
-		if r.Tests.Total > 0 && (plan == nil || !plan.Partial) {
+		if r.Tests.Total > 0 && (plan == nil || plan.IsWhole()) {
 			kept.SaveTrend(r, c.checkout.Commit(ctx), c.session.Now())
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/run"
@@ -115,14 +116,14 @@ func runShard(
 	return run.Shard(ctx, request)
 }
 
-func progressTitle(legs int, device string) string {
+func progressTitle(legs int, device project.Device) string {
 	switch {
 	case legs == 0:
 		return "Compiling the modules that have no tests"
 	case device == "":
 		return "Running " + result.Count(legs, "leg")
 	}
-	return "Running " + result.Count(legs, "leg") + " on " + device
+	return "Running " + result.Count(legs, "leg") + " on " + string(device)
 }
 
 // judgeShard fills in a result with the tests of one shard.

@@ -51,16 +51,9 @@ type Plan struct {
 	// AllowSkipped holds globs of the legs that the build may skip.
 	AllowSkipped []string  `json:"allow_skipped,omitempty"`
 	Execution    Execution `json:"execution"`
-	// Partial is set when legs were left out as unaffected.
-	Partial bool `json:"partial,omitempty"`
-	// Filtered is set when a filter of modules or tests makes this less than a full run.
-	Filtered bool `json:"filtered,omitempty"`
-	// ChosenBy names the options that narrow the legs to some of their tests: by each leg's Tests, or else by TestFilter.
-	ChosenBy   string `json:"chosen_by,omitempty"`
-	TestFilter string `json:"test_filter,omitempty"`
-	// Benchmarks is set when the legs are benchmarks, and Reuse when earlier results may stand in for legs.
-	Benchmarks bool `json:"benchmarks,omitempty"`
-	Reuse      bool `json:"reuse,omitempty"`
+	Extent
+	// Reuse is set when earlier results may stand in for legs.
+	Reuse bool `json:"reuse,omitempty"`
 	// Dependents counts the modules that need each, by name.
 	Dependents map[string]int `json:"dependents,omitempty"`
 	// Graph holds what the shards' tasks need.
@@ -94,9 +87,8 @@ type Module struct {
 // Leg is a planned test task.
 type Leg struct {
 	project.Leg
-	// Device is what an Android leg runs on: api-N for an emulator, Attached or Managed.
-	Device  string   `json:"device,omitempty"`
-	Sources []string `json:"sources,omitempty"`
+	Device  project.Device `json:"device,omitempty"`
+	Sources []string       `json:"sources,omitempty"`
 	// Tests are those that were chosen. With none, all run.
 	Tests []Test `json:"tests,omitempty"`
 	// MayBeEmpty is set when all its sources are generated, so that only running it can tell whether it has tests.
@@ -117,18 +109,12 @@ type Test struct {
 	Unsure bool `json:"unsure,omitempty"`
 }
 
-// The devices that are no emulator of ours.
-const (
-	Attached = "attached"
-	Managed  = "managed"
-)
-
 // LegID tells apart the runs of one task on several devices.
-func LegID(task, device string) string {
-	if device == "" || device == Managed {
+func LegID(task string, device project.Device) string {
+	if device == project.NoDevice || device == project.ManagedDevice {
 		return task
 	}
-	return task + "@" + device
+	return task + "@" + string(device)
 }
 
 // ID is unique within a plan.
@@ -187,7 +173,7 @@ type Shard struct {
 	Runner string       `json:"runner"`
 	Tasks  []string     `json:"tasks"`
 	// Device is that of all the shard's legs.
-	Device string `json:"device,omitempty"`
+	Device project.Device `json:"device,omitempty"`
 	// Slices has an entry for each task of which the shard runs only some classes.
 	Slices map[string]*Slice `json:"slices,omitempty"`
 	// Reports maps each coverage report that the shard writes to the modules whose classes it has compiled.
@@ -359,7 +345,7 @@ func (p *Plan) Summary() *result.Plan {
 		shown := result.PlanShard{
 			ID:         s.ID,
 			Runner:     s.Runner,
-			Device:     s.Device,
+			Device:     string(s.Device),
 			Tasks:      []string{},
 			EstimateMS: s.EstimateMS,
 			GradleMS:   s.GradleMS,

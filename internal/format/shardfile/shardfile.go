@@ -103,7 +103,7 @@ type Leg struct {
 	// CoverageData maps an execution data file of the build to its copy.
 	CoverageData map[string]string `json:"coverage_data,omitempty"`
 	// Interrupted is set when a test process ended early, or was ended because it stalled.
-	Interrupted *Test `json:"interrupted,omitempty"`
+	Interrupted *Interruption `json:"interrupted,omitempty"`
 	// NoTestsDeclared is set when the leg reported no test, and its sources declare none.
 	NoTestsDeclared bool `json:"no_tests_declared,omitempty"`
 }
@@ -127,8 +127,8 @@ func (l Leg) EndedEarly() bool {
 	return l.Interrupted != nil || l.Outcome == Failed && !l.OnlyTestsFailed
 }
 
-// Test names a test. Either part may be unknown.
-type Test struct {
+// Interruption is where a test process ended. The class or the name of its test may be unknown.
+type Interruption struct {
 	Class string `json:"class"`
 	Name  string `json:"name"`
 	// Stalled is set when it made no progress. Trace is then its thread's stack, if that is known.

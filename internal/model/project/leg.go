@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,12 +10,11 @@ import (
 
 // Leg is one test task.
 type Leg struct {
-	Task string `json:"task"`
-	// Kind is jvm, android_unit, android_device, android_managed, js, wasm, native, extra, benchmark or other.
-	Kind        string `json:"kind"`
-	Target      string `json:"target,omitempty"`
-	KonanTarget string `json:"konan_target,omitempty"`
-	Variant     string `json:"variant,omitempty"`
+	Task        string  `json:"task"`
+	Kind        LegKind `json:"kind"`
+	Target      string  `json:"target,omitempty"`
+	KonanTarget string  `json:"konan_target,omitempty"`
+	Variant     string  `json:"variant,omitempty"`
 	// Flavors and BuildType make up an Android variant. TestedByDefault is set for the module's testBuildType.
 	Flavors         []string `json:"flavors,omitempty"`
 	BuildType       string   `json:"build_type,omitempty"`
@@ -99,24 +99,39 @@ func (l Leg) Host() Host {
 func (l Leg) RunsOn(host Host) bool { return l.Host() == AnyHost || l.Host() == host }
 
 // OnJVM reports whether the leg's tests run in a JVM on the host.
-func (l Leg) OnJVM() bool { return l.Kind == "jvm" || l.Kind == "android_unit" }
+func (l Leg) OnJVM() bool { return l.Kind.traits().onJVM }
+
+// ProducesCoverage reports whether coverage reports count what the leg executes.
+func (l Leg) ProducesCoverage() bool { return l.Kind.traits().coverage }
+
+// Slicing is how the leg's tests can be spread over several shards.
+func (l Leg) Slicing() Slicing { return l.Kind.traits().slicing }
 
 // Platform is what the leg's tests are compiled for.
 func (l Leg) Platform() Platform {
-	switch l.Kind {
-	case "android_unit", "android_device", "android_managed":
-		return Android
-	case "jvm", "js", "wasm":
-		return Platform(l.Kind)
+	if l.Kind.traits().byTarget {
+		return Platform(l.KonanTarget)
 	}
-	return Platform(l.KonanTarget)
+	return l.Kind.traits().platform
 }
 
 // IsTestTask is false for the tasks that take no test filter, and need write no JUnit XML.
-func (l Leg) IsTestTask() bool { return l.Kind != "extra" && l.Kind != "benchmark" }
+func (l Leg) IsTestTask() bool { return !l.Kind.traits().plainTask }
 
-// OnAndroidDevice reports whether the leg runs on a connected device, or one that Gradle manages.
-func (l Leg) OnAndroidDevice() bool { return l.Kind == "android_device" || l.Kind == "android_managed" }
+// IsExtra reports whether the task is a leg only because the user has named it.
+func (l Leg) IsExtra() bool { return l.Kind == ExtraLeg }
+
+// IsBenchmark reports whether the task is one of kotlinx-benchmark's. Android's benchmarks are device tests.
+func (l Leg) IsBenchmark() bool { return l.Kind == BenchmarkLeg }
+
+// OnAndroidDevice reports whether the leg runs on a connected device, or on a managed one.
+func (l Leg) OnAndroidDevice() bool { return l.Kind.traits().device != noDevice }
+
+// OnConnectedDevice reports whether the leg runs on an Android device that is provided for it.
+func (l Leg) OnConnectedDevice() bool { return l.Kind.traits().device == connectedDevice }
+
+// OnManagedDevice reports whether the leg runs on an Android device that Gradle starts.
+func (l Leg) OnManagedDevice() bool { return l.Kind.traits().device == managedDevice }
 
 // OnSimulator reports whether the leg runs in an Apple simulator.
 func (l Leg) OnSimulator() bool {
@@ -125,17 +140,10 @@ func (l Leg) OnSimulator() bool {
 
 // Type is the --test-type that selects the leg.
 func (l Leg) Type() string {
-	switch {
-	case l.Kind == "android_unit":
-		return "androidUnit"
-	case l.OnAndroidDevice():
-		return "androidInstrumented"
-	case l.Family() == "mingw":
+	if l.Family() == "mingw" {
 		return "windows"
-	case l.Family() != "":
-		return l.Family()
 	}
-	return l.Kind
+	return cmp.Or(l.Family(), l.Kind.traits().testType, string(l.Kind))
 }
 
 // MatchTask reports whether any glob names a task: by its path, with or without the first colon, or by its name alone.

@@ -52,15 +52,6 @@ func (o Options) NeedSources() bool {
 	return o.One != "" || o.Match != nil || len(o.Tags) > 0 || o.Named != nil
 }
 
-// Leg is a task with the folders that its tests are compiled from.
-type Leg struct {
-	project.Leg
-	// Generated folders are filled by the build, so what they hold now says nothing.
-	Written, Generated []string
-	// Guessed is set when Gradle did not say which folders the tests come from.
-	Guessed bool
-}
-
 // Selection is what a leg runs.
 type Selection struct {
 	// Tests is empty when all run.
@@ -70,7 +61,17 @@ type Selection struct {
 }
 
 // Tests returns the selection of each task that is to run. The other tasks have no test that the options could mean.
-func Tests(w *workspace.Workspace, legs []Leg, options Options) (map[string]Selection, error) {
+func Tests(
+	w *workspace.Workspace, model *project.Model, legs []planfile.Leg, options Options,
+) (map[string]Selection, error) {
+	candidates := make([]candidate, len(legs))
+	for i, leg := range legs {
+		candidates[i] = newCandidate(model, leg)
+	}
+	return selectTests(w, candidates, options)
+}
+
+func selectTests(w *workspace.Workspace, legs []candidate, options Options) (map[string]Selection, error) {
 	var selections map[string]Selection
 	var err error
 	if options.Named != nil {
@@ -89,20 +90,20 @@ func Tests(w *workspace.Workspace, legs []Leg, options Options) (map[string]Sele
 
 // legMatches is what one leg has of the tests that were asked for.
 type legMatches struct {
-	Leg
+	candidate
 	matches []match
 	// doubt says why the leg may have tests that its sources do not show.
 	doubt string
 }
 
-func selectMatching(repo *repository, legs []Leg, options Options) (map[string]Selection, error) {
+func selectMatching(repo *repository, legs []candidate, options Options) (map[string]Selection, error) {
 	wanted := newFilter(options)
 	var found []legMatches
 	for _, leg := range legs {
 		if !leg.IsTestTask() || !wanted.takesModule(project.ModuleOf(leg.Task)) {
 			continue
 		}
-		sources := repo.sourcesIn(leg.Written)
+		sources := repo.sourcesIn(leg.written)
 		tests := sources.tests()
 		found = append(found, legMatches{leg, wanted.among(tests), doubtAbout(leg, sources)})
 	}
@@ -143,7 +144,7 @@ func keepOne(legs []legMatches, one string) error {
 	for i := range legs {
 		leg := &legs[i]
 		if project.ModuleOf(leg.Task) != module {
-			*leg = legMatches{Leg: leg.Leg}
+			*leg = legMatches{candidate: leg.candidate}
 			continue
 		}
 		// Another target of the module can have the same test where it cannot be seen.
@@ -178,9 +179,9 @@ func (l legMatches) selection(one string) Selection {
 
 // withoutRepeats keeps a test sure if any of its entries is.
 func withoutRepeats(tests []planfile.Test) (kept []planfile.Test) {
-	places := map[[2]string]int{}
+	places := map[planfile.Test]int{}
 	for _, test := range tests {
-		key := [2]string{test.Class, test.Method}
+		key := planfile.Test{Class: test.Class, Method: test.Method}
 		if i, repeated := places[key]; repeated {
 			kept[i].Unsure = kept[i].Unsure && test.Unsure
 			continue

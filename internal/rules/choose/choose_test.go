@@ -30,8 +30,8 @@ func open(t *testing.T, sources files) *workspace.Workspace {
 }
 
 // legIn has the tests below a folder, which is also its module.
-func legIn(dir string) Leg {
-	return Leg{Leg: project.Leg{Task: ":" + dir + ":test", Kind: "jvm"}, Written: []string{dir}}
+func legIn(dir string) candidate {
+	return candidate{Leg: project.Leg{Task: ":" + dir + ":test", Kind: "jvm"}, written: []string{dir}}
 }
 
 // spell lists a selection as Class#method, with a question mark for what is unsure.
@@ -52,8 +52,8 @@ func spell(selection Selection) string {
 }
 
 // chosen returns what one leg runs, or the code of the error.
-func chosen(w *workspace.Workspace, leg Leg, options Options) string {
-	selections, err := Tests(w, []Leg{leg}, options)
+func chosen(w *workspace.Workspace, leg candidate, options Options) string {
+	selections, err := selectTests(w, []candidate{leg}, options)
 	if err != nil {
 		return string(result.Problems(err)[0].Code)
 	}
@@ -241,7 +241,7 @@ func TestOneIsNotLookedForInOtherModulesOnceItIsFound(t *testing.T) {
 	w := open(t, files{"t/A.java": jupiter + "class A { @Test void x() {} }", "u/B.scala": ""})
 	sameModule := legIn("u")
 	sameModule.Task = ":t:otherTest"
-	selections, err := Tests(w, []Leg{legIn("t"), legIn("u"), sameModule}, Options{One: "A.x"})
+	selections, err := selectTests(w, []candidate{legIn("t"), legIn("u"), sameModule}, Options{One: "A.x"})
 	Must(t, err)
 	Equal(t, "tasks", sets.Keys(selections), []string{":t:otherTest", ":t:test"})
 	Equal(t, "in the module's other leg", spell(selections[":t:otherTest"]), "A#x?")
@@ -249,7 +249,7 @@ func TestOneIsNotLookedForInOtherModulesOnceItIsFound(t *testing.T) {
 
 func TestOneThatTheSourcesDoNotShowIsLeftToGradle(t *testing.T) {
 	leg := legIn("t")
-	leg.Generated = []string{"t/build/tests"}
+	leg.generated = []string{"t/build/tests"}
 	Equal(t, "chosen", chosen(open(t, nil), leg, Options{One: "Made.x"}), "*Made#x? *Made*x?")
 }
 
@@ -262,7 +262,7 @@ func TestGeneratedSources(t *testing.T) {
 		{"a processor", "b/build/generated/ksp/test/kotlin", "@lib.Screenshots interface B {}", whole},
 	} {
 		leg := legIn("t")
-		leg.Generated = []string{c.dir}
+		leg.generated = []string{c.dir}
 		Equal(t, c.name, chosen(open(t, files{"t/A.java": test + c.more}), leg, smoke), c.want)
 	}
 }

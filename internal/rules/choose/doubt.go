@@ -17,11 +17,11 @@ var (
 )
 
 // doubtAbout says why a leg may have tests that cannot be named, or returns "".
-func doubtAbout(leg Leg, s *sources) string {
-	if leg.Guessed {
+func doubtAbout(leg candidate, s *sources) string {
+	if leg.guessed {
 		return "Gradle does not say which sources it has"
 	}
-	for _, dir := range leg.Generated {
+	for _, dir := range leg.generated {
 		if !generatesNoTests.MatchString(dir) && (!processorOutput.MatchString(dir) || s.mayAskAProcessor()) {
 			return "the build generates some of its sources"
 		}

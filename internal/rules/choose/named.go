@@ -7,7 +7,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
 )
 
-func selectNamed(repo *repository, legs []Leg, named map[string][]string) map[string]Selection {
+func selectNamed(repo *repository, legs []candidate, named map[string][]string) map[string]Selection {
 	selections := map[string]Selection{}
 	for _, leg := range legs {
 		names, isNamed := named[leg.Task]
@@ -16,7 +16,7 @@ func selectNamed(repo *repository, legs []Leg, named map[string][]string) map[st
 		}
 		var tests []planfile.Test
 		if len(names) > 0 && leg.IsTestTask() {
-			declared := repo.sourcesIn(leg.Written).tests()
+			declared := repo.sourcesIn(leg.written).tests()
 			for _, name := range names {
 				tests = append(tests, askFor(name, declared)...)
 			}

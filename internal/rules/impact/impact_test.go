@@ -76,7 +76,7 @@ func randomBuild(random *rand.Rand) (*project.Model, map[string]sets.Set) {
 				module.Legs,
 				project.Leg{
 					Task:         leg,
-					Kind:         kinds[target],
+					Kind:         project.LegKind(kinds[target]),
 					KonanTarget:  string(platforms[target]),
 					Compilations: []string{target + "Test"},
 				},

@@ -57,7 +57,7 @@ func spell(all []junit.Case) string {
 	return strings.Join(words, " ")
 }
 
-func legOf(kind string) planfile.Leg {
+func legOf(kind project.LegKind) planfile.Leg {
 	return planfile.Leg{Leg: project.Leg{Task: ":lib:test", Kind: kind}}
 }
 

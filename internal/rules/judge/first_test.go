@@ -53,14 +53,14 @@ func TestAFailureThatEndedTheRunIsNeverExcused(t *testing.T) {
 	})
 }
 
-func interrupted(test shardfile.Test, tests string) judge.Attempt {
+func interrupted(test shardfile.Interruption, tests string) judge.Attempt {
 	return attempt(shardfile.Leg{Outcome: shardfile.Executed, Interrupted: &test}, tests)
 }
 
 func TestTheTestInWhichAJVMEndedFails(t *testing.T) {
-	exited := shardfile.Test{Class: "A", Name: "b"}
-	stalled := shardfile.Test{Class: "A", Name: "b", Stalled: true}
-	inSetUp := shardfile.Test{Class: "A"}
+	exited := shardfile.Interruption{Class: "A", Name: "b"}
+	stalled := shardfile.Interruption{Class: "A", Name: "b", Stalled: true}
+	inSetUp := shardfile.Interruption{Class: "A"}
 	wantTests(t, []scenario{
 		{"it is shown as skipped", jvm, interrupted(exited, "A.a=skip All/A.b=skip"), "A.a=skip A.b=crash"},
 		{"it is not shown", jvm, interrupted(exited, "A.a=pass"), "A.a=pass A.b=crash"},
@@ -72,10 +72,10 @@ func TestTheTestInWhichAJVMEndedFails(t *testing.T) {
 }
 
 func TestAnInterruptedTestSaysWhatHappened(t *testing.T) {
-	exited := judged(jvm, interrupted(shardfile.Test{Class: "A", Name: "a"}, "")).Cases[0].Failure
+	exited := judged(jvm, interrupted(shardfile.Interruption{Class: "A", Name: "a"}, "")).Cases[0].Failure
 	Contains(t, exited.Message, "exit or halt")
 
-	hanging := shardfile.Test{Class: "A", Name: "a", Stalled: true, Trace: "at A.a"}
+	hanging := shardfile.Interruption{Class: "A", Name: "a", Stalled: true, Trace: "at A.a"}
 	stalled := judged(jvm, interrupted(hanging, "")).Cases[0].Failure
 	Contains(t, stalled.Message, "made no progress")
 	Equal(t, "trace", stalled.Trace, hanging.Trace)

@@ -6,6 +6,7 @@ import (
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/rules/judge"
@@ -43,7 +44,7 @@ func partWith(part judge.Part, latest judge.Attempt) []judge.Part {
 	return []judge.Part{part}
 }
 
-func benchmark(kind string) planfile.Leg {
+func benchmark(kind project.LegKind) planfile.Leg {
 	leg := legOf(kind)
 	leg.Scores = "build/reports/benchmarks"
 	return leg

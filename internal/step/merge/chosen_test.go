@@ -27,10 +27,11 @@ func passing(classes ...string) string {
 
 func mergeFiltered(t *testing.T, legs []filteredLeg) *result.Result {
 	dir := NewDir(t, nil)
-	plan := &planfile.Plan{ChosenBy: "--tags smoke", Filtered: true, Shards: []planfile.Shard{{ID: "s"}}}
+	plan := &planfile.Plan{Shards: []planfile.Shard{{ID: "s"}}}
+	plan.Extent = planfile.Extent{ChosenBy: "--tags smoke", Filtered: true}
 	manifest := shardfile.Shard{ID: "s", Attempt: 1, Finished: true, Sources: plan.Sources.ID()}
 	for i, leg := range legs {
-		planned := planfile.Leg{Leg: project.Leg{Task: leg.task, Kind: leg.kind}}
+		planned := planfile.Leg{Leg: project.Leg{Task: leg.task, Kind: project.LegKind(leg.kind)}}
 		for _, word := range strings.Fields(leg.chosen) {
 			class, unsure := strings.CutSuffix(word, "?")
 			planned.Tests = append(planned.Tests, planfile.Test{Class: class, Unsure: unsure})

@@ -226,7 +226,7 @@ func (m *merger) newAttempt(task string, folder *shardFolder, superseded bool) a
 	}
 	isExtra := slices.ContainsFunc(
 		m.Plan.Legs,
-		func(leg planfile.Leg) bool { return leg.Kind == "extra" && leg.Task == task },
+		func(leg planfile.Leg) bool { return leg.IsExtra() && leg.Task == task },
 	)
 	toRead := func(names []string) (files []*junitFile) {
 		for _, name := range names {

@@ -8,36 +8,35 @@ import (
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
-	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // The emulator of a sharded run that asks for device tests and names no level.
-const defaultAPILevel = 34
+const defaultAPILevel = "34"
 
 // WantsDevices reports whether Android device legs were asked for.
 func (r Request) WantsDevices() bool {
 	return len(r.APILevels)+len(r.DeviceTasks) > 0 || r.Execution.Serial != "" ||
-		slices.Contains(r.Types, "androidInstrumented") ||
+		slices.Contains(r.Types, project.DeviceTestType) ||
 		r.Benchmarks != nil && slices.Contains(r.Benchmarks.Platforms, "android")
 }
 
 // devicesFor returns what a leg runs on, once for each time that it runs.
-func (p *planner) devicesFor(leg project.Leg) []string {
+func (p *planner) devicesFor(leg project.Leg) []project.Device {
 	switch {
-	case leg.Kind == "android_managed":
-		return []string{planfile.Managed}
-	case leg.Kind != "android_device":
-		return []string{""}
+	case leg.OnManagedDevice():
+		return []project.Device{project.ManagedDevice}
+	case !leg.OnConnectedDevice():
+		return []project.Device{project.NoDevice}
 	case len(p.APILevels) == 0 && (p.Local || p.Execution.Serial != ""):
-		return []string{planfile.Attached}
+		return []project.Device{project.AttachedDevice}
 	case len(p.APILevels) == 0:
-		return []string{fmt.Sprint("api-", defaultAPILevel)}
+		return []project.Device{project.Emulator(defaultAPILevel)}
 	}
-	var devices []string
+	var devices []project.Device
 	for _, level := range p.APILevels {
-		devices = append(devices, fmt.Sprint("api-", level))
+		devices = append(devices, project.Emulator(level))
 	}
 	return devices
 }
@@ -54,7 +53,7 @@ func (p *planner) chooseVariants() error {
 			if leg.Target != "android" {
 				continue
 			}
-			byKind[leg.Kind] = append(byKind[leg.Kind], leg)
+			byKind[string(leg.Kind)] = append(byKind[string(leg.Kind)], leg)
 			variants[leg.Variant] = true
 			p.variants[leg.Task] = false
 			for _, flavor := range leg.Flavors {

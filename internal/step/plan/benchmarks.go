@@ -42,7 +42,7 @@ func (p *planner) chooseBenchmarks() error {
 	configs := sets.Set{}
 	for _, module := range p.Model.Modules {
 		for _, leg := range module.Legs {
-			if leg.Kind == "benchmark" {
+			if leg.IsBenchmark() {
 				configs[strings.ToLower(leg.Config)] = true
 			}
 		}

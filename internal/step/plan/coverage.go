@@ -27,7 +27,7 @@ type measuredModule struct {
 func (p *planner) findMeasuredModules() []measuredModule {
 	closures := map[string]sets.Set{}
 	for _, leg := range p.suite {
-		if leg.OnJVM() && len(p.plan.Coverage.Reports) > 0 {
+		if leg.ProducesCoverage() && len(p.plan.Coverage.Reports) > 0 {
 			closures[leg.Task] = p.Model.Graph.Closure(leg.Task)
 		}
 	}
@@ -75,7 +75,7 @@ func (p *planner) neededForCoverage(fates map[string]fate) map[string]string {
 func (p *planner) whyMeasured(module planfile.Module) string {
 	name := project.Name(module.Path)
 	switch {
-	case p.plan.ChosenBy != "":
+	case p.plan.ChoosesTests():
 		return ""
 	case p.Gates.NeedWhole(name, p.hasBaseline()):
 		return "a coverage gate needs it, and the history cannot supply it"
@@ -156,7 +156,8 @@ func (p *planner) feedersOf(
 	}
 	for _, leg := range p.suite {
 		owner := project.ModuleOf(leg.Task)
-		if leg.OnJVM() && counted[owner] && (owner == module || len(inputs) == 0 || closures[leg.Task].HasAny(inputs)) {
+		if leg.ProducesCoverage() && counted[owner] &&
+			(owner == module || len(inputs) == 0 || closures[leg.Task].HasAny(inputs)) {
 			feeders = append(feeders, leg)
 		}
 	}
@@ -184,7 +185,7 @@ func (p *planner) expect(module measuredModule, running sets.Set) planfile.Modul
 		expected.Feeders = nil
 	case someRun:
 		p.carryData(idle)
-		if lacksData || p.plan.ChosenBy != "" {
+		if lacksData || p.plan.ChoosesTests() {
 			expected.Expect = result.PartialData
 		}
 	case len(idle) > 0 || p.plan.Filtered || p.homeShard(nil) == nil:
@@ -274,7 +275,7 @@ func (p *planner) adoptUnbuilt(
 	// What Android leaves unbuilt is its other variants, which have the same lines.
 	hasVariants := slices.ContainsFunc(
 		p.Model.Module(module.Module).Legs,
-		func(leg project.Leg) bool { return leg.Kind == "android_unit" },
+		func(leg project.Leg) bool { return leg.ProducesCoverage() && leg.Platform() == project.Android },
 	)
 	var unbuilt []string
 	for _, input := range report.Inputs {
@@ -313,14 +314,14 @@ func (p *planner) exclusions(shard planfile.Shard, builds sets.Set) []string {
 	// An extra task may do its work through a test task, as screenshot verification does.
 	forExtras := sets.Set{}
 	for _, leg := range p.suite {
-		if leg.Kind == "extra" && slices.Contains(shard.Tasks, leg.Task) {
+		if leg.IsExtra() && slices.Contains(shard.Tasks, leg.Task) {
 			maps.Copy(forExtras, p.Model.Graph.Closure(leg.Task))
 		}
 	}
 	pulledIn := p.Model.Graph.Closure(slices.Concat(shard.Tasks, sets.Keys(shard.Reports))...)
 	for _, module := range p.Model.Modules {
 		for _, leg := range module.Legs {
-			unknown := len(p.Model.Graph) == 0 && leg.OnJVM() && len(shard.Reports) > 0
+			unknown := len(p.Model.Graph) == 0 && leg.ProducesCoverage() && len(shard.Reports) > 0
 			if (pulledIn[leg.Task] || unknown) && !slices.Contains(shard.Tasks, leg.Task) && !forExtras[leg.Task] {
 				excluded[leg.Task] = true
 			}
@@ -348,7 +349,7 @@ func (p *planner) unwantedFinalizers(shard planfile.Shard) (unwanted []string) {
 			}
 		}
 	}
-	if p.plan.ChosenBy != "" {
+	if p.plan.ChoosesTests() {
 		unwanted = append(unwanted, p.Model.Graph.CoverageChecks(shard.Tasks...)...)
 	}
 	return slices.DeleteFunc(unwanted, func(task string) bool { return slices.Contains(shard.Tasks, task) })

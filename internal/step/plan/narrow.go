@@ -60,7 +60,7 @@ func (p *planner) buildLogicText() string {
 
 // fingerprint is done whenever there is a history, since a later run may want this one's results.
 func (p *planner) fingerprint() {
-	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.plan.ChosenBy != "" {
+	if p.History.Dir == "" || len(p.Model.Graph) == 0 || p.plan.ChoosesTests() {
 		return
 	}
 	leaveOut := slices.Concat(p.OwnPaths, p.Model.BuildDirs())
@@ -84,7 +84,7 @@ func (p *planner) fingerprint() {
 		// Nothing is known of an attached device, or of what an extra task reads.
 		if inputs := p.fingerprints.Of(
 			leg.Task,
-		); inputs != "" && leg.Device != planfile.Attached && leg.IsTestTask() &&
+		); inputs != "" && leg.Device != project.AttachedDevice && leg.IsTestTask() &&
 			p.Benchmarks == nil {
 			p.suite[i].Fingerprint = store.Hash(
 				inputs,

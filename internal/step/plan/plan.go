@@ -46,7 +46,7 @@ type Request struct {
 	ExtraTasks []string
 	// Variant is auto, all, a build type or a whole variant.
 	Variant, Flavor string
-	APILevels       []int
+	APILevels       []project.APILevel
 	// DeviceTasks chooses device tasks by glob, in place of the connected ones.
 	DeviceTasks []string
 	Execution   planfile.Execution
@@ -122,7 +122,7 @@ func Make(request Request) (*planfile.Plan, error) {
 		Exclude:      request.ExcludeTasks,
 		AllowSkipped: request.AllowSkipped,
 		Execution:    request.Execution,
-		Benchmarks:   request.Benchmarks != nil,
+		Extent:       planfile.Extent{Benchmarks: request.Benchmarks != nil},
 		Reuse:        request.Reuse,
 		Dependents:   request.Model.Dependents(),
 	}}
@@ -155,7 +155,7 @@ func Make(request Request) (*planfile.Plan, error) {
 func (p *planner) preflight() error {
 	wrongNames := errors.Join(p.chooseModules(), p.chooseVariants(), p.chooseBenchmarks())
 	p.selectSuite()
-	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.OnJVM() && !leg.CompileOnly }) {
+	if slices.ContainsFunc(p.suite, func(leg planfile.Leg) bool { return leg.ProducesCoverage() && !leg.CompileOnly }) {
 		p.plan.Coverage.Reports = p.chooseReports()
 	}
 	// An empty suite is no news after a name that matches nothing.

@@ -76,10 +76,10 @@ func supersedes(a, b planfile.Report) bool {
 func (p *planner) ofTestedVariants(module string, reports []planfile.Report) []planfile.Report {
 	tested, others := sets.Set{}, sets.Set{}
 	for _, leg := range p.Model.Module(module).Legs {
-		others[leg.Task] = leg.Kind == "android_unit"
+		others[leg.Task] = leg.ProducesCoverage() && leg.Platform() == project.Android
 	}
 	for _, leg := range p.suite {
-		if leg.OnJVM() && project.ModuleOf(leg.Task) == module {
+		if leg.ProducesCoverage() && project.ModuleOf(leg.Task) == module {
 			tested[leg.Task] = true
 		}
 	}

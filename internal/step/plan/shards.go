@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
@@ -74,7 +73,7 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 		switch {
 		case len(timings.Tasks[leg.Task].Classes) > 0 && p.maySlice(leg):
 			planned.Parts = classShares(timings.Tasks[leg.Task].Classes, task.Seconds)
-		case leg.Kind == "android_device":
+		case leg.Slicing() == project.ByRunner:
 			planned.Parts = deviceShares(task.Seconds)
 			runner.Parallelism = 1 // the legs take turns on the one device
 			runner.StartupSeconds += emulatorSeconds
@@ -88,16 +87,16 @@ func (p *planner) workload(legs []planfile.Leg) matrix.Workload {
 // classes, and where the build's own coverage gate would judge each slice by itself.
 func (p *planner) maySlice(leg planfile.Leg) bool {
 	feedsExtra := slices.ContainsFunc(p.suite, func(other planfile.Leg) bool {
-		return other.Kind == "extra" && p.Model.Graph.Closure(other.Task)[leg.Task]
+		return other.IsExtra() && p.Model.Graph.Closure(other.Task)[leg.Task]
 	})
-	return leg.OnJVM() && !leg.TestNG && !leg.CompileOnly && !feedsExtra &&
+	return leg.Slicing() == project.ByClass && !leg.TestNG && !leg.CompileOnly && !feedsExtra &&
 		len(p.Model.Graph.CoverageChecks(leg.Task)) == 0
 }
 
 // kindFor gives each Android device shards of its own, such as android-34-1.
 func (p *planner) kindFor(leg planfile.Leg) string {
 	if leg.Device != "" {
-		return "android-" + strings.TrimPrefix(leg.Device, "api-")
+		return leg.Device.ShardGroup()
 	}
 	return string(p.hostFor(leg))
 }

@@ -193,13 +193,13 @@ func (p *planner) leaveOut(module project.Module, leg project.Leg) (result.Code,
 	case leg.OnAndroidDevice() && !p.WantsDevices():
 		return result.NeedsDevice, "needs --api-levels or --device"
 	case leg.OnAndroidDevice() && len(p.DeviceTasks) > 0 && !project.MatchTask(leg.Task, p.DeviceTasks...),
-		leg.Kind == "android_managed" && len(p.DeviceTasks) == 0:
+		leg.OnManagedDevice() && len(p.DeviceTasks) == 0:
 		return result.NeedsDevice, "is not named in --device-task"
 	case p.Benchmarks != nil && !p.Benchmarks.onPlatform(leg):
 		return result.OtherTestType, "needs --platform " + leg.Target
-	case leg.Kind == "benchmark" && leg.Config != p.Benchmarks.configOf(module):
+	case leg.IsBenchmark() && leg.Config != p.Benchmarks.configOf(module):
 		return result.OtherVariant, "needs --benchmark-config " + leg.Config
-	case leg.Kind == "benchmark" && p.Tests.String() != "":
+	case leg.IsBenchmark() && p.Tests.String() != "":
 		return result.FilteredOut, "kotlinx-benchmark takes no filter"
 	case !slices.Contains(types, leg.Type()) && !slices.Contains(types, "all") && !leg.OnAndroidDevice() && leg.IsTestTask():
 		return result.OtherTestType, "needs --test-type " + leg.Type()

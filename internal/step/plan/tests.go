@@ -1,12 +1,6 @@
 package plan
 
 import (
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/kmp-test-action/kmp-test-action/internal/base/repopath"
-	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/rules/choose"
@@ -21,13 +15,13 @@ func (p *planner) chooseTests() error {
 		p.plan.TestFilter = p.Tests.Filter
 		return nil
 	}
-	var legs []choose.Leg
+	var legs []planfile.Leg
 	for _, leg := range p.suite {
 		if !p.modules.filtered[project.ModuleOf(leg.Task)] {
-			legs = append(legs, legToChooseFrom(p.Model, leg))
+			legs = append(legs, leg)
 		}
 	}
-	selections, err := choose.Tests(p.Workspace, legs, p.Tests)
+	selections, err := choose.Tests(p.Workspace, p.Model, legs, p.Tests)
 	for i, leg := range p.suite {
 		selection, runs := selections[leg.Task]
 		p.unchosen[leg.Task] = !runs
@@ -40,27 +34,4 @@ func (p *planner) chooseTests() error {
 		}
 	}
 	return err
-}
-
-var generatedName = regexp.MustCompile(`(?i)(^|[/_-])gen(erated)?($|[/_-])`)
-
-func legToChooseFrom(model *project.Model, leg planfile.Leg) choose.Leg {
-	module := model.Module(project.ModuleOf(leg.Task))
-	described := choose.Leg{Leg: leg.Leg, Guessed: len(leg.Sources) == 0}
-	dirs := leg.Sources
-	if described.Guessed {
-		for _, compilation := range module.Compilations {
-			dirs = slices.Concat(dirs, compilation.Sources)
-		}
-	}
-	buildDirs := model.BuildDirs()
-	for _, dir := range sets.Of(dirs...).Sorted() {
-		inBuildDir := slices.ContainsFunc(buildDirs, func(build string) bool { return repopath.Within(dir, build) })
-		if inBuildDir || generatedName.MatchString(strings.TrimPrefix(dir, module.Dir)) {
-			described.Generated = append(described.Generated, dir)
-		} else {
-			described.Written = append(described.Written, dir)
-		}
-	}
-	return described
 }

@@ -133,7 +133,7 @@ func (c *coverageRun) isCurrent(report planfile.Report) bool {
 	event, attempted := c.gradle.tasks[report.Task]
 	countsOldData := slices.ContainsFunc(c.legs, func(l *leg) bool {
 		hasNoResult := !l.record.Outcome.Ran() && l.record.Outcome != shardfile.NoSource && !l.CompileOnly
-		return hasNoResult && l.OnJVM() && slices.Contains(report.Modules, project.ModuleOf(l.Task))
+		return hasNoResult && l.ProducesCoverage() && slices.Contains(report.Modules, project.ModuleOf(l.Task))
 	})
 	return attempted && event.Outcome != shardfile.Skipped && !countsOldData && !c.outdated
 }

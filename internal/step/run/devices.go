@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -65,7 +64,7 @@ func kindOf(l *leg) string {
 	switch {
 	case l.CompileOnly:
 		return ""
-	case l.Kind == "android_device":
+	case l.OnConnectedDevice():
 		return androidKind
 	case l.OnSimulator():
 		return l.Family()
@@ -107,7 +106,7 @@ func (d *devices) provide(ctx context.Context, l *leg) error {
 		chrome, err := d.machine.ChromeForKarma(d.folder.workspace.StatePath("chrome"))
 		d.env = d.env.With(chrome)
 		return err
-	case l.Device == planfile.Managed && d.args == nil:
+	case l.Device == project.ManagedDevice && d.args == nil:
 		d.machine.OpenKVM(ctx)
 		d.args = []string{"-Pandroid.testoptions.manageddevices.emulator.gpu=swiftshader_indirect"}
 	case l.Host() != project.AnyHost:
@@ -134,14 +133,13 @@ func (d *devices) claim(ctx context.Context, l *leg) (device.Device, error) {
 	switch {
 	case l.OnSimulator():
 		return d.machine.Simulator(ctx, l.Family(), d.execution.Simulators)
-	case l.Device == planfile.Attached:
+	case l.Device == project.AttachedDevice:
 		return d.machine.Attached(ctx, cmp.Or(d.execution.Serial, device.Auto))
 	}
-	spec := device.EmulatorSpec{Image: d.execution.SystemImage, Keep: d.cache != ""}
-	spec.API, _ = strconv.Atoi(strings.TrimPrefix(l.Device, "api-")) // the plan wrote it
+	spec := device.EmulatorSpec{API: l.Device.APILevel(), Image: d.execution.SystemImage, Keep: d.cache != ""}
 	spec.Dir = filepath.Join(
 		cmp.Or(d.cache, d.folder.workspace.StatePath("emulators")),
-		store.SafeName(l.Device+spec.Image),
+		store.SafeName(string(l.Device)+spec.Image),
 	)
 	return d.machine.Emulator(ctx, spec)
 }

@@ -86,7 +86,7 @@ func (s *shard) failExtrasThrough(test shardfile.Task) (blamed bool) {
 		}
 	}
 	extras := s.legs.where(func(l *leg) bool {
-		return reports != "" && l.Kind == "extra" && l.isWaiting() && s.Plan.Graph.Closure(l.Task)[test.Path]
+		return reports != "" && l.IsExtra() && l.isWaiting() && s.Plan.Graph.Closure(l.Task)[test.Path]
 	})
 	for _, extra := range extras {
 		extra.record.Outcome = shardfile.Failed

@@ -108,7 +108,7 @@ func (g *launcher) prepare(request *gradle.Request, requested legs) {
 	request.Serial = g.Plan.Build.Serial()
 	request.Env = g.devices.env
 	request.Args = slices.Concat(request.Args, g.devices.args)
-	request.MayMatchNone = request.MayMatchNone || g.Plan.ChosenBy != ""
+	request.MayMatchNone = request.MayMatchNone || g.Plan.ChoosesTests()
 	request.Slices = maps.Clone(g.Shard.Slices)
 	maps.DeleteFunc(request.Slices, func(_ string, slice *planfile.Slice) bool { return slice.Count > 0 })
 

@@ -38,7 +38,7 @@ type leg struct {
 	// notPassed holds the tests that failed or were skipped, as its test framework names them.
 	notPassed []gradle.TestEvent
 	// interrupted is the test in which its process ended during the latest launch.
-	interrupted *shardfile.Test
+	interrupted *shardfile.Interruption
 }
 
 type legs []*leg
@@ -118,7 +118,7 @@ func (l *leg) onTest(event gradle.TestEvent) {
 	class, name := redactor.Class(event.Class), redactor.TestName(event.Name)
 	switch {
 	case event.Event == "ended_early":
-		l.interrupted = &shardfile.Test{Class: class, Name: name}
+		l.interrupted = &shardfile.Interruption{Class: class, Name: name}
 		return
 	case event.Outcome == "failed" || event.Outcome == "skipped":
 		l.notPassed = append(l.notPassed, event)
@@ -141,7 +141,7 @@ func (l *leg) collect(task shardfile.Task) error {
 	}
 	var copied copiedReports
 	var err error
-	if task.Outcome.Ran() && l.Kind != "benchmark" {
+	if task.Outcome.Ran() && !l.IsBenchmark() {
 		copied, err = l.copyReports(task.Outcome, l.Reports, "")
 		err = errors.Join(err, l.checkEnding(copied.endOnSlowSkip))
 	}

@@ -47,7 +47,7 @@ func (l *leg) copyReports(outcome shardfile.Outcome, from, suffix string) (copie
 	state := listReports(l.folder.workspace, from)
 	// A task that failed before it reported leaves the last run's files where they were.
 	// Only test tasks are sure to clear them otherwise.
-	mayBeOld := outcome == shardfile.Failed || outcome == shardfile.Executed && l.Kind == "extra"
+	mayBeOld := outcome == shardfile.Failed || outcome == shardfile.Executed && l.IsExtra()
 	for i, file := range sets.Keys(state) {
 		if mayBeOld && l.before[file] == state[file] {
 			continue

@@ -83,7 +83,7 @@ func (s *shard) firstReach(l *leg) reach {
 		s.heldBack(l),
 		func(task string) bool { return !s.Plan.Graph[task].OnlyReports() },
 	)
-	if l.OnJVM() && (ofAnotherClass || len(l.notPassed) == 0) || readsResults || s.Plan.ChosenBy != "" {
+	if l.OnJVM() && (ofAnotherClass || len(l.notPassed) == 0) || readsResults || s.Plan.ChoosesTests() {
 		return wholeLeg
 	}
 	return byMethod
@@ -253,7 +253,7 @@ func (s *shard) prepareRetry(ctx context.Context, request *gradle.Request) {
 		}
 	}
 	// Screenshot tests compare their images only when the task that verifies them is in the same launch.
-	for _, extra := range s.legs.where(func(l *leg) bool { return l.Kind == "extra" && !s.Plan.Graph[l.Task].OnlyReports() }) {
+	for _, extra := range s.legs.where(func(l *leg) bool { return l.IsExtra() && !s.Plan.Graph[l.Task].OnlyReports() }) {
 		if s.Plan.Graph.Closure(extra.Task).HasAny(request.Rerun) {
 			request.Tasks = append(request.Tasks, extra.Task)
 			request.Exclude = append(request.Exclude, s.Plan.Graph.CoverageChecks(extra.Task)...)

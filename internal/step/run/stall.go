@@ -18,6 +18,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
@@ -56,12 +57,12 @@ type watch struct {
 type activity struct {
 	since time.Time
 	// tests are those that have started and not ended, the oldest first.
-	tests []shardfile.Test
+	tests []junit.TestID
 }
 
 type stall struct {
 	task string
-	test shardfile.Test
+	test junit.TestID
 	dump string
 }
 
@@ -105,7 +106,7 @@ func (w *watch) onTest(event gradle.TestEvent) {
 	if event.Event == "leg_started" {
 		w.running[event.Task] = &activity{}
 	}
-	leg, test := w.running[event.Task], shardfile.Test{Class: event.Class, Name: event.Name}
+	leg, test := w.running[event.Task], junit.TestID{Class: event.Class, Name: event.Name}
 	if leg == nil {
 		return
 	}
@@ -150,7 +151,7 @@ func (w *watch) overdue(limit time.Duration) []string {
 	return slices.DeleteFunc(sets.Keys(w.running), func(task string) bool {
 		if w.g.legs.named(
 			task,
-		).Kind == "android_managed" { // its device is not ours to ask, so only Gradle's output tells
+		).OnManagedDevice() { // its device is not ours to ask, so only Gradle's output tells
 			return w.g.Now().Sub(w.lastOutput) <= buildPatience*limit
 		}
 		return w.g.Now().Sub(w.running[task].since) <= limit
@@ -159,11 +160,11 @@ func (w *watch) overdue(limit time.Duration) []string {
 
 // deviceMovedOn asks an Android device, whose tests send Gradle no events.
 func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
-	if w.g.legs.named(task).Kind != "android_device" {
+	if !w.g.legs.named(task).OnConnectedDevice() {
 		return false
 	}
 	class, name, _ := strings.Cut(w.g.devices.of(w.g.legs.named(task)).RunningTest(ctx), "#")
-	now := []shardfile.Test{{Class: class, Name: name}}
+	now := []junit.TestID{{Class: class, Name: name}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	leg := w.running[task]
@@ -232,7 +233,7 @@ var testThread = regexp.MustCompile(`(?s)"Test worker".*?\n\r?\n`)
 // record fails the leg that stalled.
 func (s stall) record(l *leg, limit time.Duration) {
 	redactor := l.folder.redactor
-	test := &shardfile.Test{
+	test := &shardfile.Interruption{
 		Class:   redactor.Class(s.test.Class),
 		Name:    redactor.TestName(s.test.Name),
 		Stalled: true,

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
@@ -29,7 +30,7 @@ const (
 
 // EmulatorSpec is the emulator that a run wants.
 type EmulatorSpec struct {
-	API int
+	API project.APILevel
 	// Image is the system image's tag, such as google_apis.
 	Image string
 	// Dir holds the virtual device. With Keep, it stays there with a snapshot, for a quicker boot next time.
@@ -201,14 +202,14 @@ func (e *Emulator) awaitBoot(ctx context.Context, logPath string) error {
 			if states, _ := e.adbStates(ctx, e.adb); states[e.serial] == "offline" {
 				return result.Errorf(
 					result.DeviceOffline,
-					"The emulator for API %d stayed offline for %s, twice. Try another --system-image, or a larger runner.",
+					"The emulator for API %s stayed offline for %s, twice. Try another --system-image, or a larger runner.",
 					e.API,
 					e.BootLimit,
 				)
 			}
 			return result.Errorf(
 				result.DeviceBootFailed,
-				"The emulator for API %d did not boot within %s, twice. Raise --stall-timeout, or use a larger runner.",
+				"The emulator for API %s did not boot within %s, twice. Raise --stall-timeout, or use a larger runner.",
 				e.API,
 				e.BootLimit,
 			)

@@ -16,7 +16,7 @@ func cachedEmulator(t *testing.T, cache Dir) *Emulator {
 	held, err := machine.tryClaim(t.Context(), "emulator")
 	Must(t, err)
 	t.Cleanup(func() { Must(t, held.lock.Close()) })
-	spec := EmulatorSpec{API: 34, Dir: cache.Path("api-34"), Keep: true}
+	spec := EmulatorSpec{API: "34", Dir: cache.Path("api-34"), Keep: true}
 	return &Emulator{Android: Android{claim: held}, EmulatorSpec: spec}
 }
 

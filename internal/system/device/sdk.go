@@ -29,7 +29,7 @@ func (e *Emulator) imagePackage() string {
 	if e.Host == project.MacOS {
 		abi = "arm64-v8a"
 	}
-	return fmt.Sprintf("system-images;android-%d;%s;%s", e.API, cmp.Or(e.Image, "google_apis"), abi)
+	return fmt.Sprintf("system-images;android-%s;%s;%s", e.API, cmp.Or(e.Image, "google_apis"), abi)
 }
 
 // install returns the emulator's binary, once it and the system image are there and can be accelerated.
