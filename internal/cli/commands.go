@@ -12,7 +12,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/command/relay"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/scaffold"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 )
 
 // Commands is the table of the program's commands.
@@ -39,22 +39,22 @@ func Commands() parse.Grammar {
 			Example: "--benchmark-config main --history ~/scores",
 		},
 		{
-			Name: "coverage", New: newOf[suite.Coverage],
+			Name: "coverage", New: newOf[testrun.Coverage],
 			Help:    "Merge and gate the coverage reports that are on disk, without Gradle.",
 			Example: "--min-line-coverage 80",
 		},
 		{
-			Name: "plan", New: newOf[suite.Plan], Stage: session.Planning,
+			Name: "plan", New: newOf[testrun.Plan], Stage: session.Planning,
 			Help:    "Split the test legs into shards, and write plan.json.",
 			Example: "--shards 4 --out plan",
 		},
 		{
-			Name: "run", New: newOf[suite.Shard], Stage: session.Running,
+			Name: "run", New: newOf[testrun.Shard], Stage: session.Running,
 			Help:    "Run one shard of a plan, and write its folder.",
 			Example: "--plan plan/plan.json --shard linux-1 --out results",
 		},
 		{
-			Name: "merge", New: newOf[suite.Merge], Stage: session.Merging,
+			Name: "merge", New: newOf[testrun.Merge], Stage: session.Merging,
 			Help:    "Join shard folders, or reports on disk, apply the gates, and in a workflow, publish.",
 			Example: "--plan plan/plan.json --results results",
 		},

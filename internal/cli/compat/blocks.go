@@ -8,7 +8,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
@@ -24,7 +24,7 @@ func isolatedBlock(s *session.Session, machine options.Machine) *result.Isolated
 	return block
 }
 
-func androidBlock(s *session.Session, planning suite.Planning) *result.Android {
+func androidBlock(s *session.Session, planning testrun.Planning) *result.Android {
 	modules := sets.Set{}
 	for _, leg := range s.Plan.Legs {
 		modules.Add(project.Name(project.ModuleOf(leg.Task)))
@@ -37,7 +37,7 @@ func androidBlock(s *session.Session, planning suite.Planning) *result.Android {
 	}
 }
 
-func parallelBlock(s *session.Session, planning suite.Planning) *result.Parallel {
+func parallelBlock(s *session.Session, planning testrun.Planning) *result.Parallel {
 	return &result.Parallel{
 		TestType:   cmp.Or(strings.Join(planning.Selection.TestType, ","), "auto"),
 		Legs:       legsByType(s.Plan, s.Result),

@@ -5,14 +5,14 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/update"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // Parallel is the command with kmp-test-runner's flags. Benchmarks is for its --benchmark.
 type Parallel struct {
-	Command    suite.Parallel     `embed:""`
+	Command    testrun.Parallel   `embed:""`
 	Benchmarks options.Benchmarks `embed:"" group:"Benchmarks"`
 	Flags      Flags              `embed:""`
 }
@@ -27,7 +27,7 @@ func (p *Parallel) Run(ctx context.Context, s *session.Session) error {
 
 // Changed is the command with kmp-test-runner's flags.
 type Changed struct {
-	Command    suite.Changed      `embed:""`
+	Command    testrun.Changed    `embed:""`
 	Benchmarks options.Benchmarks `embed:"" group:"Benchmarks"`
 	Flags      Flags              `embed:""`
 }
@@ -39,7 +39,7 @@ func (c *Changed) Run(ctx context.Context, s *session.Session) error {
 
 // Android is the command with kmp-test-runner's flags.
 type Android struct {
-	Command    suite.Android      `embed:""`
+	Command    testrun.Android    `embed:""`
 	Benchmarks options.Benchmarks `embed:"" group:"Benchmarks"`
 	Flags      Flags              `embed:""`
 }
@@ -60,8 +60,8 @@ func (a *Android) Run(ctx context.Context, s *session.Session) error {
 
 // Benchmark is the command with kmp-test-runner's flags.
 type Benchmark struct {
-	Command suite.Benchmark `embed:""`
-	Flags   Flags           `embed:""`
+	Command testrun.Benchmark `embed:""`
+	Flags   Flags             `embed:""`
 }
 
 // Run implements session.Command.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 )
 
 const weekInSeconds = 7 * 24 * 60 * 60
@@ -35,7 +35,7 @@ type Flags struct {
 }
 
 // translate sets the options that the flags stand for.
-func (f Flags) translate(s *session.Session, local *suite.Local) {
+func (f Flags) translate(s *session.Session, local *testrun.Local) {
 	s.Options.Out = cmp.Or(s.Options.Out, f.CaptureDir)
 	local.DryRun.Enabled = local.DryRun.Enabled || f.ListOnly
 	launching := &local.Planning.Launching
@@ -68,7 +68,7 @@ func (f Flags) translate(s *session.Session, local *suite.Local) {
 // run runs a command, or the one that the flags turn it into. local is that command's options.
 // addBlock is called only when the command itself has made a plan.
 func (f Flags) run(
-	ctx context.Context, s *session.Session, command session.Command, local *suite.Local,
+	ctx context.Context, s *session.Session, command session.Command, local *testrun.Local,
 	benchmarks options.Benchmarks, addBlock func(),
 ) error {
 	f.translate(s, local)
@@ -78,7 +78,7 @@ func (f Flags) run(
 		return coverageOf(*local).Run(ctx, s)
 	case f.Benchmark:
 		s.Result.Subcommand = "benchmark"
-		command = &suite.Benchmark{Local: *local, Benchmarks: benchmarks}
+		command = &testrun.Benchmark{Local: *local, Benchmarks: benchmarks}
 	}
 	err := command.Run(ctx, s)
 	if s.Plan == nil {
@@ -91,8 +91,8 @@ func (f Flags) run(
 	return err
 }
 
-func coverageOf(local suite.Local) *suite.Coverage {
-	return &suite.Coverage{
+func coverageOf(local testrun.Local) *testrun.Coverage {
+	return &testrun.Coverage{
 		Gates:      local.Judging.Gates,
 		Comparison: local.Planning.Comparison,
 		Measured:   local.Planning.Measured,

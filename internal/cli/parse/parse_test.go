@@ -13,7 +13,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/cli/parse"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
@@ -45,7 +45,7 @@ func mustParse(t *testing.T, l line) parse.Invocation {
 	return in
 }
 
-func planOf(in parse.Invocation) *suite.Plan { return in.Command.(*suite.Plan) }
+func planOf(in parse.Invocation) *testrun.Plan { return in.Command.(*testrun.Plan) }
 
 // Renaming one of these breaks users' workflows.
 func TestPublicNames(t *testing.T) {

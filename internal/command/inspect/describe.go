@@ -12,7 +12,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/suite"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/view/mermaid"
 )
@@ -36,7 +36,7 @@ func (d *Describe) Run(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	leftOut, err := plan.FilterModules(model, d.Modules.Filter)
+	leftOut, err := suite.FilterModules(model, d.Modules.Filter)
 	if err != nil {
 		return err
 	}

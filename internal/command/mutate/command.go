@@ -8,11 +8,11 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/command/build"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
@@ -26,9 +26,9 @@ const (
 
 // Mutate is the command. Its faults come from a manifest, or else from the changed lines.
 type Mutate struct {
-	Manifest     string         `everyday:"" group:"Mutations" type:"path" placeholder:"FILE" sources:"input,env" help:"JSON list of mutations. Without one, mutate proposes its own on the lines that changed since the base."`
-	MaxMutations int            `everyday:"" group:"Mutations" default:"20" placeholder:"N" help:"Most mutations to propose."`
-	Planning     suite.Planning `embed:""`
+	Manifest     string           `everyday:"" group:"Mutations" type:"path" placeholder:"FILE" sources:"input,env" help:"JSON list of mutations. Without one, mutate proposes its own on the lines that changed since the base."`
+	MaxMutations int              `everyday:"" group:"Mutations" default:"20" placeholder:"N" help:"Most mutations to propose."`
+	Planning     testrun.Planning `embed:""`
 }
 
 // Check implements options.Checked.
@@ -49,7 +49,7 @@ func (m *Mutate) Run(ctx context.Context, s *session.Session) error {
 	if m.Manifest != "" {
 		listed, err = ReadManifest(m.Manifest, s.Workspace)
 	} else {
-		changes, err = suite.ChangedLines(ctx, s.Workspace, s.Checkout(m.Planning.Comparison.Base), true)
+		changes, err = testrun.ChangedLines(ctx, s.Workspace, s.Checkout(m.Planning.Comparison.Base), true)
 	}
 	launching := m.Planning.Launching
 	own, openErr := build.Open(s, launching.Gradle, launching.Machine, gradle.Extent{})
@@ -81,14 +81,14 @@ func (m *Mutate) Run(ctx context.Context, s *session.Session) error {
 type trials struct {
 	session  *session.Session
 	dir      string
-	planning suite.Planning
+	planning testrun.Planning
 	// last is the build of the last trial that had one.
 	last *build.Build
 }
 
 func (t *trials) run(ctx context.Context, trial Trial) (*result.Result, []coverage.Source) {
 	s, err := t.session.In(ctx, t.dir)
-	var outcome suite.Outcome
+	var outcome testrun.Outcome
 	if err == nil {
 		outcome, err = t.runOf(s, trial).Run(ctx, s)
 	}
@@ -101,17 +101,17 @@ func (t *trials) run(ctx context.Context, trial Trial) (*result.Result, []covera
 	return s.Result, outcome.Merged.Sources
 }
 
-func (t *trials) runOf(s *session.Session, trial Trial) suite.LocalRun {
-	run := suite.LocalRun{Planning: t.planning, Named: trial.Named, Checkout: s.Checkout(""), KeepDaemons: true}
+func (t *trials) runOf(s *session.Session, trial Trial) testrun.LocalRun {
+	run := testrun.LocalRun{Planning: t.planning, Named: trial.Named, Checkout: s.Checkout(""), KeepDaemons: true}
 	run.Checkout.SetBase("")
 	run.Planning.Selection.Reuse = false
 	if trial.Named != nil {
-		run.DefaultTypes = suite.EveryType()
+		run.DefaultTypes = testrun.EveryType()
 		run.Planning.Android.Variant = "all"
 	} else {
-		run.DefaultTypes = suite.HostTypes()
-		run.Change = func(context.Context, *workspace.Workspace, *revision.Checkout) (*plan.Change, error) {
-			return &plan.Change{Files: trial.Files}, nil
+		run.DefaultTypes = testrun.HostTypes()
+		run.Change = func(context.Context, *workspace.Workspace, *revision.Checkout) (*narrow.Change, error) {
+			return &narrow.Change{Files: trial.Files}, nil
 		}
 	}
 	if !trial.Coverage {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/command/session"
-	"github.com/kmp-test-action/kmp-test-action/internal/command/suite"
+	"github.com/kmp-test-action/kmp-test-action/internal/command/testrun"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/envelope"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/evidence"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
@@ -24,9 +24,9 @@ type Evidence struct {
 	File   string       `arg:"" optional:"" name:"file" type:"path" help:"The pack. By default the last run's."`
 	Seal   options.Word `everyday:"" group:"Pack" placeholder:"SHA256" sources:"input,env" help:"The seal that the pack must have, from the run's envelope or comment."`
 
-	Planning suite.Planning `embed:""`
-	DryRun   options.DryRun `embed:"" group:"Running"`
-	Views    options.Views  `embed:"" group:"Output"`
+	Planning testrun.Planning `embed:""`
+	DryRun   options.DryRun   `embed:"" group:"Running"`
+	Views    options.Views    `embed:"" group:"Output"`
 }
 
 // Check implements options.Checked.
@@ -90,12 +90,12 @@ func (e *Evidence) rerun(ctx context.Context, s *session.Session, pack *evidence
 		const nothing = "The pack's run ended as %.40s, and no test or leg failed in it. Run kmp-test parallel."
 		return result.Errorf(result.NoTestModules, nothing, earlier.Status)
 	}
-	if err := suite.Begin(ctx, s, e.Views, e.DryRun); err != nil {
+	if err := testrun.Begin(ctx, s, e.Views, e.DryRun); err != nil {
 		return err
 	}
-	run := suite.LocalRun{
+	run := testrun.LocalRun{
 		Planning:     e.Planning,
-		DefaultTypes: suite.EveryType(),
+		DefaultTypes: testrun.EveryType(),
 		Named:        named,
 		Checkout:     s.Checkout(e.Planning.Comparison.Base),
 		DryRun:       e.DryRun.Enabled,

@@ -120,6 +120,15 @@ func LegID(task string, device project.Device) string {
 // ID is unique within a plan.
 func (l Leg) ID() string { return LegID(l.Task, l.Device) }
 
+// TasksOf lists the task of each leg.
+func TasksOf(legs []Leg) []string {
+	tasks := make([]string, len(legs))
+	for i, leg := range legs {
+		tasks[i] = leg.Task
+	}
+	return tasks
+}
+
 // Execution is how legs are run. The plan's holds for each shard that is not given its own.
 type Execution struct {
 	Retries int  `json:"retries,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
 )
 
 func withUntestedModule(t *testing.T, tested ...project.Leg) plan.Request {
@@ -44,7 +45,7 @@ func TestAChangeToAModuleWithoutTestsCompilesOnlyWhatItReaches(t *testing.T) {
 	} {
 		t.Run(file, func(t *testing.T) {
 			request := withUntestedModule(t, jvmLeg(":a:test"), nativeLeg(":a:iosTest", "ios_simulator_arm64"))
-			request.Change = &plan.Change{Files: []string{file}}
+			request.Change = &narrow.Change{Files: []string{file}}
 			Equal(t, "tasks", tasksToRun(mustPlan(t, request)), strings.Fields(want))
 		})
 	}

@@ -6,14 +6,14 @@ import (
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
 )
 
 // Without the idle leg the module's coverage would be partial, and a gate on the changed lines could not judge them.
 func TestAChangedModuleIsMeasuredWholeWithItsIdleLeg(t *testing.T) {
 	const report = ":app:koverXmlReport"
 	request := buildOf(t, jvmLeg(":app:jvmTest"), variantLeg("free", "debug"), jvmLeg(":other:test"))
-	request.Change = &plan.Change{Files: []string{"app/jvmTest/main/Code.kt"}}
+	request.Change = &narrow.Change{Files: []string{"app/jvmTest/main/Code.kt"}}
 	Equal(t, "tasks without coverage", tasksToRun(mustPlan(t, request)), []string{":app:jvmTest"})
 
 	request.Model.Module(":app").CoverageReports = []project.CoverageReport{{Task: report, Tool: "kover"}}

@@ -1,28 +1,24 @@
-package plan
+package plan_test
 
 import (
-	"os"
 	"testing"
 
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
-	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 )
 
 func taggedLeg(t *testing.T, moreSources ...string) planfile.Leg {
-	r := request(t, project.Linux, project.Leg{Task: ":a:test", Kind: "jvm", Enabled: true})
-	source := `class ATest { @Test @Tag("smoke") fun x() {} }`
-	Must(t, os.WriteFile(r.Workspace.Abs("a/test/ATest.kt"), []byte(source), 0o644))
-	compilation := &r.Model.Modules[0].Compilations[0]
-	compilation.Sources = append(compilation.Sources, moreSources...)
-	r.Tests.Tags = []string{"smoke"}
-	plan, err := Make(r)
-	Must(t, err)
-	return plan.Legs[0]
+	request := buildOf(t, jvmLeg(":a:test"))
+	checkout := Dir{T: t, Root: request.Workspace.Root}
+	checkout.Write("a/test/test/CodeTest.kt", `class CodeTest { @Test @Tag("smoke") fun x() {} }`)
+	tests := &request.Model.Module(":a").Compilations[1]
+	tests.Sources = append(tests.Sources, moreSources...)
+	request.Tests.Tags = []string{"smoke"}
+	return mustPlan(t, request).Legs[0]
 }
 
 func TestALegGetsItsChosenTests(t *testing.T) {
-	Equal(t, "tests", taggedLeg(t).Tests, []planfile.Test{{Class: "ATest", Method: "x"}})
+	Equal(t, "tests", taggedLeg(t).Tests, []planfile.Test{{Class: "CodeTest", Method: "x"}})
 }
 
 func TestALegWithGeneratedSourcesRunsWholeAndSaysWhy(t *testing.T) {

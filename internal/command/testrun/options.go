@@ -1,6 +1,6 @@
-// Package suite has the commands that test a build. plan, run and merge are the steps of a sharded run, one to a job.
+// Package testrun has the commands that test a build. plan, run and merge are the steps of a sharded run, one to a job.
 // parallel and its kin are all of those steps on one machine.
-package suite
+package testrun
 
 import (
 	"slices"
@@ -8,7 +8,11 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/command/options"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/rules/choose"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/measure"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/suite"
 )
 
 // Planning is the options of every command that makes a plan.
@@ -49,28 +53,30 @@ type Judging struct {
 func (p Planning) request(config options.Config) plan.Request {
 	selection := p.Selection
 	return plan.Request{
-		Types:          selection.TestType,
-		ExcludeTasks:   selection.ExcludeTask,
-		ExtraTasks:     selection.ExtraTask,
-		ModuleFilter:   p.Modules.Filter,
-		ExcludeModules: slices.Concat([]string(selection.ExcludeModules), config.ExcludeModules),
-		SkipByType:     config.SkipByType,
-		AllowSkipped:   config.AllowSkipped,
-		AllowUnchecked: config.AllowUnchecked,
-		Tests: plan.TestChoice{
-			Filter: selection.TestFilter,
-			One:    selection.Test,
-			Match:  selection.Match.Compiled(),
-			Tags:   selection.Tags,
+		Selection: suite.Selection{
+			Types:          selection.TestType,
+			ExcludeTasks:   selection.ExcludeTask,
+			ExtraTasks:     selection.ExtraTask,
+			ModuleFilter:   p.Modules.Filter,
+			ExcludeModules: slices.Concat([]string(selection.ExcludeModules), config.ExcludeModules),
+			SkipByType:     config.SkipByType,
+			AllowUnchecked: config.AllowUnchecked,
+			Tests: choose.Options{
+				Filter: selection.TestFilter,
+				One:    selection.Test,
+				Match:  selection.Match.Compiled(),
+				Tags:   selection.Tags,
+			},
 		},
-		Variant:      strings.ToLower(p.Android.Variant),
-		Flavor:       p.Android.Flavor,
-		APILevels:    p.Android.APILevels,
-		DeviceTasks:  p.Android.DeviceTask,
-		CoverageTool: string(selection.CoverageTool),
-		Measured:     p.Measured.Choice(),
-		Ignore:       selection.IgnoreChanges,
-		Reuse:        selection.Reuse,
+		Android: suite.Android{
+			Variant:     strings.ToLower(p.Android.Variant),
+			Flavor:      p.Android.Flavor,
+			APILevels:   p.Android.APILevels,
+			DeviceTasks: p.Android.DeviceTask,
+		},
+		Narrowing:    narrow.Narrowing{Ignore: selection.IgnoreChanges, Reuse: selection.Reuse},
+		Coverage:     measure.Coverage{CoverageTool: string(selection.CoverageTool), Measured: p.Measured.Choice()},
+		AllowSkipped: config.AllowSkipped,
 		Execution:    p.Launching.execution(),
 	}
 }

@@ -1,4 +1,4 @@
-package suite
+package testrun
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/rules/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/gradle"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
@@ -40,7 +41,7 @@ type planner struct {
 // planned is a plan, and what it was made from.
 type planned struct {
 	*planfile.Plan
-	change *plan.Change
+	change *narrow.Change
 	// fromCache is set when the model is a cached one, which no launch has confirmed yet.
 	fromCache bool
 }
@@ -72,7 +73,7 @@ func (p planner) plan(ctx context.Context, freshModel bool) (planned, error) {
 	return made, err
 }
 
-func (p planner) change(ctx context.Context) (change *plan.Change, err error) {
+func (p planner) change(ctx context.Context) (change *narrow.Change, err error) {
 	if p.findChange != nil {
 		change, err = p.findChange(ctx, p.session.Workspace, p.checkout)
 	}
@@ -82,7 +83,7 @@ func (p planner) change(ctx context.Context) (change *plan.Change, err error) {
 	return change, err
 }
 
-func (p planner) planFor(ctx context.Context, change *plan.Change, freshModel bool) (planned, error) {
+func (p planner) planFor(ctx context.Context, change *narrow.Change, freshModel bool) (planned, error) {
 	if err := p.build.Check(); err != nil {
 		return planned{}, err
 	}
@@ -109,7 +110,7 @@ func (p planner) planFor(ctx context.Context, change *plan.Change, freshModel bo
 	return planned{Plan: made, change: change, fromCache: model.Cached}, err
 }
 
-func (p planner) completeRequest(ctx context.Context, change *plan.Change) (plan.Request, error) {
+func (p planner) completeRequest(ctx context.Context, change *narrow.Change) (plan.Request, error) {
 	request := p.request
 	request.Workspace = p.session.Workspace
 	request.History = p.session.History

@@ -1,4 +1,4 @@
-package suite
+package testrun
 
 import (
 	"context"
@@ -10,7 +10,8 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/suite"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/run"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
@@ -24,7 +25,7 @@ type LocalRun struct {
 	// Named narrows the run to some tasks, and those to some tests.
 	Named map[string][]string
 	// Benchmarks is nil when tests are to run.
-	Benchmarks *plan.BenchmarkChoice
+	Benchmarks *suite.BenchmarkChoice
 	Checkout   *revision.Checkout
 	// Change is nil when everything is to run.
 	Change FindChange
@@ -40,7 +41,7 @@ type LocalRun struct {
 // Outcome is what a local run knows besides its result. Each part is empty until the run has got that far.
 type Outcome struct {
 	Build  *build.Build
-	Change *plan.Change
+	Change *narrow.Change
 	// Merged is nil when no results were merged.
 	Merged *merge.Merged
 }

@@ -1,4 +1,4 @@
-package suite
+package testrun
 
 import (
 	"context"
@@ -7,16 +7,16 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/buildscript"
 	"github.com/kmp-test-action/kmp-test-action/internal/rules/impact"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/narrow"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/revision"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
 // FindChange returns the change whose legs are to run, or nil when everything is.
-type FindChange func(context.Context, *workspace.Workspace, *revision.Checkout) (*plan.Change, error)
+type FindChange func(context.Context, *workspace.Workspace, *revision.Checkout) (*narrow.Change, error)
 
 // changeInScope is the change since the base. The default branch has none, and runs everything.
-func changeInScope(ctx context.Context, w *workspace.Workspace, checkout *revision.Checkout) (*plan.Change, error) {
+func changeInScope(ctx context.Context, w *workspace.Workspace, checkout *revision.Checkout) (*narrow.Change, error) {
 	if checkout.NamedBase == "" && checkout.GuardsDefaultBranch(ctx) {
 		return nil, nil //nolint:nilnil // nil is "everything"
 	}
@@ -33,7 +33,7 @@ func changeOrLastCommit(
 	ctx context.Context,
 	w *workspace.Workspace,
 	checkout *revision.Checkout,
-) (*plan.Change, error) {
+) (*narrow.Change, error) {
 	base, files, err := filesSinceBase(ctx, w, checkout)
 	if base == "" || err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func changeOrLastCommit(
 }
 
 // stagedChange is what git's index holds. The checkout's base must be HEAD.
-func stagedChange(ctx context.Context, w *workspace.Workspace, checkout *revision.Checkout) (*plan.Change, error) {
+func stagedChange(ctx context.Context, w *workspace.Workspace, checkout *revision.Checkout) (*narrow.Change, error) {
 	base, err := checkout.Base(ctx, true)
 	if base == "" || err != nil {
 		return nil, err
@@ -85,12 +85,12 @@ func filesSinceBase(
 
 func describeChange(
 	ctx context.Context, w *workspace.Workspace, checkout *revision.Checkout, base string, files []string,
-) *plan.Change {
+) *narrow.Change {
 	// Neither a base that is meant for pull requests nor a step's edit may narrow the default branch's run.
 	if base == checkout.Commit(ctx) && checkout.GuardsDefaultBranch(ctx) {
 		return nil
 	}
-	change := &plan.Change{Base: base, Files: files, OldTexts: map[string]string{}}
+	change := &narrow.Change{Base: base, Files: files, OldTexts: map[string]string{}}
 	for _, file := range files {
 		if !impact.IsCatalog(file) && !buildscript.IsScript(file) {
 			continue

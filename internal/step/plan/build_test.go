@@ -14,16 +14,18 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
-func jvmLeg(task string) project.Leg { return project.Leg{Task: task, Kind: "jvm", Enabled: true} }
+func jvmLeg(task string) project.Leg {
+	return project.Leg{Task: task, Kind: project.JVMLeg, Enabled: true}
+}
 
 func nativeLeg(task, target string) project.Leg {
-	return project.Leg{Task: task, Kind: "native", KonanTarget: target, Enabled: true}
+	return project.Leg{Task: task, Kind: project.NativeLeg, KonanTarget: target, Enabled: true}
 }
 
 func variantLeg(flavor, buildType string) project.Leg {
 	variant := flavor + "-" + buildType
 	return project.Leg{
-		Task: ":app:" + variant, Kind: "android_unit", Target: "android", Enabled: true,
+		Task: ":app:" + variant, Kind: project.AndroidUnitLeg, Target: "android", Enabled: true,
 		Variant: variant, Flavors: []string{flavor}, BuildType: buildType, TestedByDefault: buildType == "debug",
 	}
 }
@@ -37,9 +39,8 @@ func buildOf(t *testing.T, legs ...project.Leg) plan.Request {
 	for _, leg := range legs {
 		path, name := project.SplitTask(leg.Task)
 		if model.Module(path) == nil {
-			model.Modules = append(
-				model.Modules, project.Module{Path: path, Dir: path[1:], BuildDir: path[1:] + "/build"},
-			)
+			added := project.Module{Path: path, Dir: path[1:], BuildDir: path[1:] + "/build"}
+			model.Modules = append(model.Modules, added)
 		}
 		module := model.Module(path)
 		main, test := module.Dir+"/"+name+"/main", module.Dir+"/"+name+"/test"
@@ -60,10 +61,17 @@ func buildOf(t *testing.T, legs ...project.Leg) plan.Request {
 	}
 	w, err := workspace.Open(t.Context(), dir.Root, nil)
 	Must(t, err)
-	return plan.Request{
-		Workspace: w, Model: model, DefaultTypes: []string{"all"}, CoverageTool: "auto", Variant: "auto",
-		History: &history.Store{}, Surroundings: &gradle.Build{Workspace: w},
-	}
+	request := plan.Request{Workspace: w, Model: model, History: &history.Store{}}
+	request.DefaultTypes = []string{"all"}
+	request.CoverageTool = "auto"
+	request.Variant = "auto"
+	request.Surroundings = &gradle.Build{Workspace: w}
+	return request
+}
+
+func giveTimings(t *testing.T, request plan.Request, tasks map[string]history.TaskTiming) {
+	request.History.Dir = t.TempDir()
+	request.History.SaveTimings(history.Timings{Tasks: tasks})
 }
 
 func mustPlan(t *testing.T, request plan.Request) *planfile.Plan {
@@ -80,45 +88,4 @@ func tasksToRun(made *planfile.Plan) []string {
 	}
 	slices.Sort(tasks)
 	return tasks
-}
-
-func TestLeavingOutAVariantBringsBackItsTwin(t *testing.T) {
-	for name, s := range map[string]struct{ exclude, flavor, want string }{
-		"nothing is left out":         {want: ":app:free-debug"},
-		"the default variant":         {exclude: "free-debug", want: ":app:paid-debug"},
-		"the default build type":      {exclude: "*-debug", want: ":app:free-release"},
-		"a variant that did not run":  {exclude: "free-release", want: ":app:free-debug"},
-		"the chosen flavor's default": {exclude: "paid-debug", flavor: "paid", want: ":app:paid-release"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			request := buildOf(t, variantLeg("free", "debug"), variantLeg("free", "release"),
-				variantLeg("paid", "debug"), variantLeg("paid", "release"))
-			request.ExcludeTasks = strings.Fields(s.exclude)
-			request.Flavor = s.flavor
-			Equal(t, "tasks", tasksToRun(mustPlan(t, request)), []string{s.want})
-		})
-	}
-}
-
-func TestAVariantThatIsSwitchedOffBringsBackItsTwin(t *testing.T) {
-	off := variantLeg("free", "debug")
-	off.Enabled = false
-	request := buildOf(t, off, variantLeg("paid", "debug"))
-	Equal(t, "tasks", tasksToRun(mustPlan(t, request)), []string{":app:paid-debug"})
-}
-
-func TestAVariantWithoutTestsGivesWayToOneThatHasSome(t *testing.T) {
-	request := buildOf(t, variantLeg("free", "debug"), variantLeg("paid", "debug"), jvmLeg(":lib:test"))
-	Dir{T: t, Root: request.Workspace.Root}.Remove("app/free-debug/test")
-	Equal(t, "tasks", tasksToRun(mustPlan(t, request)), []string{":app:paid-debug", ":lib:test"})
-}
-
-func TestLeavingOutArm64BringsBackX64(t *testing.T) {
-	for exclude, want := range map[string]string{"": ":a:iosArm64Test", "*Arm64Test": ":a:iosX64Test"} {
-		request := buildOf(
-			t, nativeLeg(":a:iosArm64Test", "ios_simulator_arm64"), nativeLeg(":a:iosX64Test", "ios_x64"),
-		)
-		request.ExcludeTasks = strings.Fields(exclude)
-		Equal(t, "tasks without "+exclude, tasksToRun(mustPlan(t, request)), []string{want})
-	}
 }

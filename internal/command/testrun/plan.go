@@ -1,4 +1,4 @@
-package suite
+package testrun
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/shards"
 )
 
 // Plan splits the legs into shards, and writes plan.json.
@@ -68,9 +68,7 @@ func (p *Plan) Run(ctx context.Context, s *session.Session) error {
 	}
 	request := p.Planning.request(s.Config)
 	request.DefaultTypes = EveryType()
-	request.Shards = int(p.Shards)
-	request.MaxShards = p.MaxShards
-	request.Runners = p.Runners()
+	request.Sharding = shards.Sharding{Shards: int(p.Shards), MaxShards: p.MaxShards, Runners: p.Runners()}
 	request.Gates = gatesToPlanFor(request, s.Config.Gates(p.Gates))
 
 	launching := p.Planning.Launching
@@ -91,7 +89,7 @@ func (p *Plan) Run(ctx context.Context, s *session.Session) error {
 
 	s.Result.DryRun = p.DryRun.Enabled
 	showPlan(s.Result, made.Plan)
-	matrix, _ := json.Marshal(made.Matrix(plan.Label(project.Linux, request.Runners))) // strings have a JSON form
+	matrix, _ := json.Marshal(made.Matrix(request.Label(project.Linux))) // strings have a JSON form
 	s.SetOutput("matrix", string(matrix))
 	s.SetOutput("has-shards", strconv.FormatBool(len(made.Shards) > 0))
 	if p.DryRun.Enabled {

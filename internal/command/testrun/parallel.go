@@ -1,4 +1,4 @@
-package suite
+package testrun
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/plan"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/plan/suite"
 )
 
 // Local is the options of every command that tests on this machine.
@@ -90,7 +90,7 @@ func (b *Benchmark) Run(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	run.Benchmarks = &plan.BenchmarkChoice{Config: b.Benchmarks.Config, Platforms: b.Benchmarks.Platform}
+	run.Benchmarks = &suite.BenchmarkChoice{Config: b.Benchmarks.Config, Platforms: b.Benchmarks.Platform}
 	run.Planning.Selection.CoverageTool = "none"
 	// One at a time, or they would measure each other.
 	launch := &run.Planning.Launching.Gradle
