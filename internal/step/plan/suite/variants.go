@@ -42,8 +42,6 @@ func findOtherVariants(in Input) (sets.Set, error) {
 // chooseVariant narrows by what was asked for, where the module has it.
 // A module that has not, such as a library without flavors, still runs.
 func chooseVariant(in Input, module project.Module, legs []project.Leg) ([]project.Leg, error) {
-	// Leaving one variant out brings in the next.
-	legs = prefer(legs, func(leg project.Leg) bool { return !project.MatchTask(leg.Task, in.ExcludeTasks...) })
 	legs = prefer(legs, func(leg project.Leg) bool {
 		return leg.OnAndroidDevice() && project.MatchTask(leg.Task, in.DeviceTasks...)
 	})
@@ -54,6 +52,8 @@ func chooseVariant(in Input, module project.Module, legs []project.Leg) ([]proje
 		return legs, nil
 	}
 	legs = prefer(legs, func(leg project.Leg) bool { return isVariant(leg, in.Variant) })
+	// Leaving one variant out brings in the next of those that were asked for.
+	legs = prefer(legs, func(leg project.Leg) bool { return !project.MatchTask(leg.Task, in.ExcludeTasks...) })
 	legs = prefer(legs, func(leg project.Leg) bool { return leg.Enabled })
 	legs = prefer(legs, func(leg project.Leg) bool { return in.mayHaveTests(module, leg) })
 	legs = prefer(legs, func(leg project.Leg) bool { return leg.TestedByDefault })
