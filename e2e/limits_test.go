@@ -23,7 +23,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge/collect"
 )
 
 // through runs the real binary from a shell script, which gets it and its arguments as "$@".
@@ -85,7 +85,7 @@ func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
 		write   func(build)
 		command string
 	}{
-		"a report's size":   {sparse(results+"a.xml", merge.MaxReportBytes+1), "merge"},
+		"a report's size":   {sparse(results+"a.xml", collect.MaxReportBytes+1), "merge"},
 		"nesting":           {text(results+"a.xml", "", "<testsuite>", 1e6), "merge"},
 		"one tag":           {text(results+"a.xml", `<testsuite name="`, "a", 2*xmlscan.MaxTagBytes), "merge"},
 		"cases in a report": {text(results+"a.xml", "<testsuite>", `<testcase name="handles a case"/>`, 3*junit.MaxCases), "merge"},

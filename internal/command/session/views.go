@@ -15,6 +15,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
 	"github.com/kmp-test-action/kmp-test-action/internal/view/report"
 )
@@ -46,7 +47,7 @@ type view struct {
 func (s *Session) writeViews(v Verdict) {
 	suites := v.Merged.Suites
 	if suites == nil {
-		suites = func() []report.Suite { return nil }
+		suites = func() []junit.Suite { return nil }
 	}
 	page := sync.OnceValue(func() *report.Page { return s.page(v.Merged, suites()) })
 	views := []view{
@@ -109,7 +110,7 @@ func (s *Session) writePack(v Verdict, views []view) (*result.Evidence, error) {
 	})
 }
 
-func (s *Session) page(merged merge.Merged, suites []report.Suite) *report.Page {
+func (s *Session) page(merged merge.Merged, suites []junit.Suite) *report.Page {
 	return report.NewPage(report.Run{
 		Result:         s.Result,
 		Name:           s.Options.Name,

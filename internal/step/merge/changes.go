@@ -14,6 +14,17 @@ type Changes struct {
 	Untracked []string
 }
 
+// startChanges has git look for the changes while the reports are read. Without coverage, nothing needs them.
+func startChanges(request Request, hasCoverage bool) <-chan *Changes {
+	changes := make(chan *Changes, 1)
+	if hasCoverage {
+		go func() { changes <- request.Changes() }()
+	} else {
+		changes <- nil
+	}
+	return changes
+}
+
 // all takes a new file for one change from its first line to its last. It is empty for no base.
 func (c *Changes) all() []git.FileDiff {
 	if c == nil {

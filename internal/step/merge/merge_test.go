@@ -31,7 +31,7 @@ const lines = 12
 // mergeShards merges legs that ran in the given shards, with one merged report a shard.
 var setUpFailure = regexp.MustCompile(`classname="([^"]+)" name="(initializationError|executionError|classMethod)"`)
 
-func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, Lessons) {
+func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, HistoryUpdate) {
 	dir := NewDir(t, nil)
 	plan := &planfile.Plan{
 		Coverage: planfile.Coverage{
@@ -118,7 +118,7 @@ func mergeShards(t *testing.T, modules int, shards [][]ranLeg) (*result.Result, 
 	)
 	r.Plan = nil
 	r.Decide()
-	return r, lessons.Lessons
+	return r, lessons.HistoryUpdate
 }
 
 func randomLegs(random *rand.Rand, modules int) (legs []ranLeg, covered map[string]bool) {

@@ -11,12 +11,6 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/junit"
 )
 
-// Suite is the tests of one leg.
-type Suite struct {
-	Module, Task string
-	Cases        []junit.Case
-}
-
 type xmlCounts struct {
 	Name     string `xml:"name,attr"`
 	Tests    int    `xml:"tests,attr"`
@@ -48,7 +42,7 @@ type xmlFailure struct {
 
 // JUnit writes every test as one file, with a suite for each leg. What failed the run besides
 // a test is an error in a suite of its own, so that a reader of this file alone sees no false green.
-func JUnit(w io.Writer, r *result.Result, suites []Suite) error {
+func JUnit(w io.Writer, r *result.Result, suites []junit.Suite) error {
 	all := struct {
 		XMLName xml.Name `xml:"testsuites"`
 		xmlCounts

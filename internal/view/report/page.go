@@ -45,7 +45,7 @@ const dataStart, dataEnd = `<script type="application/json" id="data">`, "</scri
 type Run struct {
 	Result  *result.Result
 	Name    string
-	Suites  []Suite
+	Suites  []junit.Suite
 	Sources []coverage.Source
 	Shards  []*shardfile.Shard
 	Trend   []history.Point

@@ -1,4 +1,4 @@
-package merge
+package loose
 
 import (
 	"io/fs"
@@ -99,9 +99,10 @@ func expand(w *workspace.Workspace, from, glob string) selection {
 		return w.Rel(filepath.Join(from, name))
 	}
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob))
-	if info, err := os.Stat(w.Abs(locate(glob))); err == nil && !info.IsDir() {
-		return selection{glob: glob, files: []string{locate(glob)}}
-	} else if err == nil {
+	if info, err := os.Stat(w.Abs(locate(glob))); err == nil {
+		if !info.IsDir() {
+			return selection{glob: glob, files: []string{locate(glob)}}
+		}
 		base, pattern = glob, "**/*.xml"
 	}
 	base = locate(base)

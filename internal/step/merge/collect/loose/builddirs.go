@@ -1,4 +1,4 @@
-package merge
+package loose
 
 import (
 	"io/fs"
@@ -26,7 +26,7 @@ func buildDirs(w *workspace.Workspace) []string {
 				dirs = append(dirs, centralBuildDirs(w, dir)...)
 			}
 			return false
-		case name == "src": // the root's may hold modules
+		case name == "src": // The root's src folder may hold modules.
 			return path.Dir(dir) == top || !isModule(path.Dir(dir))
 		}
 		return true
@@ -106,4 +106,20 @@ func moduleNamed(w *workspace.Workspace, within, name string) (string, bool) {
 		return strings.Count(module, "/")
 	}
 	return slices.MinFunc(found, func(a, b string) int { return distance(a) - distance(b) }), true
+}
+
+// xmlBelow lists the XML files in some subfolders of each build folder.
+func xmlBelow(w *workspace.Workspace, buildDirs []string, subdirs ...string) []string {
+	var files []string
+	for _, buildDir := range buildDirs {
+		for _, subdir := range subdirs {
+			w.Walk(path.Join(buildDir, subdir), func(file string, entry fs.DirEntry) bool {
+				if !entry.IsDir() && strings.EqualFold(path.Ext(file), ".xml") {
+					files = append(files, file)
+				}
+				return entry.Name() != "binary" && entry.Name() != "html"
+			})
+		}
+	}
+	return files
 }

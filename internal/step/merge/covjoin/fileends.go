@@ -1,48 +1,43 @@
-package merge
+package covjoin
 
 import (
 	"bytes"
 	"math"
+	"runtime"
 	"strings"
 
-	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge/collect"
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
 // dropLinesPastTheEnd removes the lines that a source file does not have. Kotlin gives such numbers to inlined and
 // generated code, and JaCoCo reports some of them.
-func dropLinesPastTheEnd(w *workspace.Workspace, modules []*module) {
-	type measured struct {
-		module *module
-		path   string
-		lines  coverage.Lines
-	}
-	var files []measured
-	for _, mod := range modules {
-		for path, lines := range mod.files {
-			if !strings.HasPrefix(path, "/") && len(lines) > 0 {
-				files = append(files, measured{mod, path, lines})
+func dropLinesPastTheEnd(modules []*module, w *workspace.Workspace) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, m := range modules {
+		group.Go(func() error {
+			buffer := make([]byte, 32<<10)
+			for path, lines := range m.files {
+				if isPathless(path) || len(lines) == 0 {
+					continue
+				}
+				last := int(lines[len(lines)-1].Number)
+				if !hasLineFeeds(w.Abs(path), last, buffer) {
+					m.files[path] = lines.Between(0, countLines(w.Sources().Read(path)))
+				}
 			}
-		}
+			return nil
+		})
 	}
-	inParallel(len(files), func() func(int) {
-		buffer := make([]byte, 64<<10)
-		return func(i int) {
-			file := &files[i]
-			last := int(file.lines[len(file.lines)-1].Number)
-			if !hasLineFeeds(w.Abs(file.path), last, buffer) {
-				file.lines = file.lines.Between(0, countLines(w.Sources().Read(file.path)))
-			}
-		}
-	})
-	for _, file := range files {
-		file.module.files[file.path] = file.lines
-	}
+	_ = group.Wait() // No job returns an error.
 }
 
 // hasLineFeeds is the quick check that most files pass. It stops reading as soon as it has seen enough.
 func hasLineFeeds(path string, wanted int, buffer []byte) bool {
-	file, err := openReady(path)
+	file, err := collect.OpenNonBlocking(path)
 	if err != nil {
 		return false
 	}

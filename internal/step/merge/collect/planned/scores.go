@@ -1,0 +1,55 @@
+package planned
+
+import (
+	"io"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
+	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/scores"
+)
+
+// readScores reads a benchmark's results, up to the first file that cannot be read.
+func (p *Part) readScores() ([]result.Score, []result.Problem) {
+	if p.Ran == nil {
+		return nil, nil
+	}
+	var all []result.Score
+	for _, name := range p.Ran.Scores {
+		file := p.Folder.File(name)
+		err := file.Read(func(content io.Reader) error {
+			data, err := io.ReadAll(io.LimitReader(content, store.MaxBytes))
+			if err != nil {
+				return err
+			}
+			found, err := scores.Parse(data)
+			all = append(all, found...)
+			return err
+		})
+		if err != nil {
+			return all, []result.Problem{file.Problem(err, p.Ran.Task)}
+		}
+	}
+	return all, nil
+}
+
+// AddScores fills in the block of a benchmark run. baseline may be nil.
+func (s *Shards) AddScores(block *result.Benchmark, tasks result.Tasks, baseline *history.Baseline) {
+	block.Total = tasks.Total
+	block.Passed = tasks.Passed
+	block.Failed = tasks.Failed
+	for _, leg := range s.Legs {
+		if leg.isHidden() {
+			continue
+		}
+		block.Platforms = sets.Of(append(block.Platforms, leg.Planned.Target)...).Sorted()
+		for _, score := range leg.scores {
+			score.Task = leg.Planned.ID()
+			if baseline != nil {
+				scores.Compare(&score, baseline.Scores[score.Key()])
+			}
+			block.Scores = append(block.Scores, score)
+		}
+	}
+}
