@@ -10,8 +10,6 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/step/merge"
-	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
 // filteredLeg is a leg with the classes that were chosen for it, and its report. A class that ends in ? is unsure.
@@ -29,7 +27,7 @@ func mergeFiltered(t *testing.T, legs []filteredLeg) *result.Result {
 	dir := NewDir(t, nil)
 	plan := &planfile.Plan{Shards: []planfile.Shard{{ID: "s"}}}
 	plan.Extent = planfile.Extent{ChosenBy: "--tags smoke", Filtered: true}
-	manifest := shardfile.Shard{ID: "s", Attempt: 1, Finished: true, Sources: plan.Sources.ID()}
+	var records []shardfile.Leg
 	for i, leg := range legs {
 		planned := planfile.Leg{Leg: project.Leg{Task: leg.task, Kind: project.LegKind(leg.kind)}}
 		for _, word := range strings.Fields(leg.chosen) {
@@ -41,16 +39,13 @@ func mergeFiltered(t *testing.T, legs []filteredLeg) *result.Result {
 		file := fmt.Sprint(i, ".xml")
 		dir.Write("results/"+file, leg.report)
 		ran := shardfile.Leg{Task: leg.task, Outcome: shardfile.Executed, Reports: []string{file}}
-		manifest.Legs = append(manifest.Legs, ran)
+		records = append(records, ran)
 	}
 	plan.Seal()
-	manifest.PlanID = plan.ID
+	manifest := finishedShard(plan, "s")
+	manifest.Legs = records
 	Must(t, manifest.Write(dir.Path("results")))
-	w, err := workspace.Open(t.Context(), dir.Root, nil)
-	Must(t, err)
-	r := &result.Result{}
-	merge.Merge(merge.Request{Workspace: w, Plan: plan, Results: []string{dir.Path("results")}}, r)
-	r.Decide()
+	r, _ := mergePlan(dir, plan)
 	return r
 }
 
@@ -82,7 +77,7 @@ func TestAChosenClassThatReportsNothingFailsTheRun(t *testing.T) {
 	}
 }
 
-func TestWhatSpeaksForAChosenClass(t *testing.T) {
+func TestWhatCountsForAChosenClass(t *testing.T) {
 	inSuite := strings.Replace(passing("p.Member"), `name="suite"`, `name="p.All"`, 1)
 	fromNative := Suite(Pass("linuxX64Test.p.A", "works[linuxX64]"))
 	skipped := Suite(Pass("p.A", "works"), `<testcase classname="p.B" name="off"><skipped/></testcase>`)

@@ -172,7 +172,11 @@ func addUp(run collect.Run, request Request, changes <-chan *Changes, into *resu
 		return merged, covjoin.Joined{}
 	}
 
-	options := covjoin.Options{Workspace: request.Workspace, Measured: request.Measured, MayBeStale: request.CoverageOnly}
+	options := covjoin.Options{
+		Workspace:  request.Workspace,
+		Measured:   request.Measured,
+		MayBeStale: request.CoverageOnly,
+	}
 	joined := covjoin.Join(run, options, into)
 	joined.Summarise(request.ListMissed, into)
 	changed := <-changes

@@ -1,16 +1,14 @@
-package merge
+package merge_test
 
 import (
-	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
-	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
 // shardReport is what one shard wrote for a report task, while it left out some of the task's inputs.
@@ -41,17 +39,14 @@ func mergeSourceSets(
 	for i, report := range reports {
 		folder := fmt.Sprint("results/", i)
 		dir.Write(folder+"/0.xml", Kover(report.entry))
-		manifest := shardfile.Shard{PlanID: plan.ID, ID: plan.Shards[i].ID, Attempt: 1, Finished: true}
+		manifest := finishedShard(plan, plan.Shards[i].ID)
 		manifest.Reports = []shardfile.Report{{Task: report.task, File: "0.xml", Modules: modules}}
 		Must(t, manifest.Write(dir.Path(folder)))
 	}
-	w, err := workspace.Open(context.Background(), dir.Root, nil)
-	Must(t, err)
-	request := Request{Workspace: w, Plan: plan, Results: []string{dir.Path("results")}}
-	request.Changes = func() *Changes { return nil }
+	_, merged := mergePlan(dir, plan)
 	lines := map[string]map[int]bool{}
-	for _, source := range Merge(request, &result.Result{}).Sources {
-		set := w.Sources().SourceSet(source.Path)
+	for _, source := range merged.Sources {
+		set := strings.Split(source.Path, "/")[2]
 		lines[set] = map[int]bool{}
 		for _, line := range source.Lines {
 			lines[set][int(line.Number)] = line.Covered
