@@ -3,7 +3,6 @@ package evidence
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -28,16 +27,17 @@ type Pack struct {
 	members map[string]*zip.File
 }
 
-// rationed ends a read once so many bytes have been read.
-type rationed struct {
+// limitedReaderAt ends a read once so many bytes have been read.
+type limitedReaderAt struct {
 	io.ReaderAt
 	left int64
 }
 
 var errTooLarge = errors.New("too large")
 
-func (r *rationed) ReadAt(p []byte, at int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+func (r *limitedReaderAt) ReadAt(p []byte, at int64) (int, error) {
+	r.left -= int64(len(p))
+	if r.left < 0 {
 		return 0, errTooLarge
 	}
 	return r.ReaderAt.ReadAt(p, at)
@@ -50,48 +50,38 @@ func Open(path, seal string) (*Pack, error) {
 		return nil, result.Errorf(result.EvidenceInvalid, "%v. Name a pack, or run the tests to make one.", err)
 	}
 	p := &Pack{Evidence: result.Evidence{File: path}, file: file, members: map[string]*zip.File{}}
-	if err = p.list(); err == nil {
-		err = p.verify(seal)
+	if err := p.verify(seal); err != nil {
+		return nil, errors.Join(p.Invalid(err), file.Close())
 	}
-	var coded *result.Problem
-	switch {
-	case err == nil:
-		return p, nil
-	case errors.Is(err, errTooLarge):
-		err = result.Errorf(
-			result.LimitExceeded,
-			"%s has more than %d members, or unpacks to more than %d GiB or %d times its size. It was not opened.",
-			path,
-			MaxMembers,
-			MaxBytes>>30,
-			maxRatio,
-		)
-	case !errors.As(err, &coded):
-		err = p.Invalid(err)
-	}
-	return nil, errors.Join(err, file.Close())
+	return p, nil
 }
 
-// Invalid words what is wrong with a pack.
+// Invalid words what is wrong with a pack. An error that has a code stays as it is.
 func (p *Pack) Invalid(err error) error {
-	return result.Errorf(
-		result.EvidenceInvalid,
-		"%s is not the pack that was sealed: %v. Download it again, and do not trust this copy.",
-		p.File,
-		err,
-	)
+	var coded *result.Problem
+	switch {
+	case errors.As(err, &coded):
+		return coded
+	case errors.Is(err, errTooLarge):
+		return result.Errorf(result.LimitExceeded,
+			"%s has more than %d members, or unpacks to more than %d GiB or %d times its size. It was not opened.",
+			p.File, MaxMembers, MaxBytes>>30, maxRatio)
+	}
+	return result.Errorf(result.EvidenceInvalid,
+		"%s is not the pack that was sealed: %v. Download it again, and do not trust this copy.", p.File, err)
 }
 
 // Close lets go of the file.
 func (p *Pack) Close() error { return p.file.Close() }
 
-// list refuses a hostile archive by its directory alone. The zip reader holds each member to the size that it declares.
+// list refuses a hostile archive by its directory alone.
+// The zip reader holds each member to the size that it declares.
 func (p *Pack) list() error {
 	info, err := p.file.Stat()
 	if err != nil {
 		return err
 	}
-	source := &rationed{ReaderAt: p.file, left: maxListBytes}
+	source := &limitedReaderAt{ReaderAt: p.file, left: maxListBytes}
 	archive, err := zip.NewReader(source, info.Size())
 	if err != nil {
 		return err
@@ -102,41 +92,27 @@ func (p *Pack) list() error {
 		switch {
 		case file.UncompressedSize64 > room || i >= MaxMembers:
 			return errTooLarge
-		case file.Mode().IsDir() && SafeName(file.Name)+"/" == file.Name: // as zip tools add when they pack a folder again
+		case file.Mode().IsDir() && SafeName(file.Name)+"/" == file.Name:
+			// Zip tools add these when they pack a folder again.
 		case SafeName(file.Name) != file.Name || !file.Mode().IsRegular():
 			return fmt.Errorf("%.200q is a link, or a path that leaves its folder", file.Name)
 		case p.members[file.Name] != nil:
 			return fmt.Errorf("%.200q is there twice", file.Name)
 		default:
-			p.members[file.Name], room = file, room-file.UncompressedSize64
+			p.members[file.Name] = file
+			room -= file.UncompressedSize64
 		}
 	}
 	return nil
 }
 
-func (p *Pack) verify(wanted string) error {
-	text, textErr := p.Read(manifestName)
-	seal, sealErr := p.Read(sealName)
-	if err := cmp.Or(textErr, sealErr); err != nil {
+func (p *Pack) verify(seal string) error {
+	if err := p.list(); err != nil {
 		return err
 	}
-	digest := sha256.Sum256(text)
-	var listed manifest
-	switch p.Seal = hex.EncodeToString(digest[:]); {
-	case string(seal) != p.Seal+"\n":
-		return errors.New("its manifest was changed")
-	case wanted != "" && !strings.EqualFold(wanted, p.Seal):
-		return fmt.Errorf("its seal is %s", p.Seal)
-	case json.Unmarshal(text, &listed) != nil || listed.Format < 1:
-		return errors.New("its manifest cannot be read")
-	case listed.Format > Format:
-		return result.Errorf(
-			result.FormatUnsupported,
-			"%s has format %d, and this kmp-test reads up to %d. Run kmp-test update.",
-			p.File,
-			listed.Format,
-			Format,
-		)
+	listed, err := p.readManifest(seal)
+	if err != nil {
+		return err
 	}
 	for _, name := range sets.Keys(p.members) {
 		if _, known := listed.Members[name]; !known && name != manifestName && name != sealName {
@@ -144,7 +120,8 @@ func (p *Pack) verify(wanted string) error {
 		}
 	}
 	for _, name := range sets.Keys(listed.Members) {
-		digest, sealed := sha256.New(), listed.Members[name]
+		sealed := listed.Members[name]
+		digest := sha256.New()
 		if err := p.copy(digest, name, sealed.Bytes); err != nil {
 			return err
 		}
@@ -154,6 +131,35 @@ func (p *Pack) verify(wanted string) error {
 	}
 	p.Members = len(listed.Members)
 	return nil
+}
+
+// readManifest checks the manifest against the pack's own seal, and against the wanted one unless that is "".
+func (p *Pack) readManifest(wanted string) (*manifest, error) {
+	text, err := p.Read(manifestName)
+	if err != nil {
+		return nil, err
+	}
+	seal, err := p.Read(sealName)
+	if err != nil {
+		return nil, err
+	}
+	digest := sha256.Sum256(text)
+	p.Seal = hex.EncodeToString(digest[:])
+	if string(seal) != p.Seal+"\n" {
+		return nil, errors.New("its manifest was changed")
+	}
+	if wanted != "" && !strings.EqualFold(wanted, p.Seal) {
+		return nil, fmt.Errorf("its seal is %s", p.Seal)
+	}
+	var listed manifest
+	if err := json.Unmarshal(text, &listed); err != nil || listed.Format < 1 {
+		return nil, errors.New("its manifest cannot be read")
+	}
+	if listed.Format > Format {
+		return nil, result.Errorf(result.FormatUnsupported,
+			"%s has format %d, and this kmp-test reads up to %d. Run kmp-test update.", p.File, listed.Format, Format)
+	}
+	return &listed, nil
 }
 
 func (p *Pack) copy(to io.Writer, name string, mostBytes int64) error {

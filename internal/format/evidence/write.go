@@ -3,7 +3,6 @@ package evidence
 
 import (
 	"archive/zip"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -103,12 +102,14 @@ func Write(path string, now time.Time, fill func(*Writer)) (*result.Evidence, er
 // compressor reuses one for each level, since making one costs more than packing a report.
 func (w *Writer) compressor() zip.Compressor {
 	byLevel := map[int]*flate.Writer{}
-	return func(out io.Writer) (_ io.WriteCloser, err error) {
-		if byLevel[w.level] == nil {
-			byLevel[w.level], err = flate.NewWriter(out, w.level)
+	return func(out io.Writer) (io.WriteCloser, error) {
+		if known := byLevel[w.level]; known != nil {
+			known.Reset(out)
+			return known, nil
 		}
-		byLevel[w.level].Reset(out)
-		return byLevel[w.level], err
+		made, err := flate.NewWriter(out, w.level)
+		byLevel[w.level] = made
+		return made, err
 	}
 }
 
@@ -121,21 +122,28 @@ func (w *Writer) Add(name string, size int64, write func(io.Writer) error) {
 		w.err = fmt.Errorf("it would hold more than %d files or %d GiB", MaxMembers, MaxBytes>>30)
 		return
 	}
+	w.level = flate.BestSpeed
 	// A log that repeats itself packs so well that it would pass for a bomb. Huffman codes alone reach 8 to 1 at most.
-	if w.level = flate.BestSpeed; int64(w.unpacked)+size > (freeBytes+maxRatio*int64(w.packed))/2 {
+	if int64(w.unpacked)+size > (freeBytes+maxRatio*int64(w.packed))/2 {
 		w.level = flate.HuffmanOnly
 	}
-	digest, before := sha256.New(), w.unpacked
 	to, err := w.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: w.modified})
-	if w.err = err; err == nil {
-		w.err = write(io.MultiWriter(to, digest, &w.unpacked))
+	if err != nil {
+		w.err = err
+		return
 	}
+	digest := sha256.New()
+	before := w.unpacked
+	w.err = write(io.MultiWriter(to, digest, &w.unpacked))
 	w.Members[name] = member{Bytes: int64(w.unpacked - before), SHA256: hex.EncodeToString(digest.Sum(nil))}
 }
 
 // AddBytes adds a member.
 func (w *Writer) AddBytes(name string, content []byte) {
-	w.Add(name, int64(len(content)), func(to io.Writer) error { _, err := to.Write(content); return err })
+	w.Add(name, int64(len(content)), func(to io.Writer) error {
+		_, err := to.Write(content)
+		return err
+	})
 }
 
 // AddFile adds a report with its secrets masked, or with the zero Redactor, any file as it is.
@@ -157,19 +165,21 @@ func (w *Writer) AddFile(name, path string, mask redact.Redactor) {
 
 // AddFolder adds the files below a folder as they are, and follows no link.
 func (w *Writer) AddFolder(name, dir string) {
-	w.err = cmp.Or(fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && !strings.HasPrefix(entry.Name(), ".") {
 			w.AddFile(SafeName(name+"/"+file), filepath.Join(dir, file), redact.Redactor{})
 		}
 		return err
-	}), w.err)
+	})
+	if err != nil {
+		w.err = err
+	}
 }
 
 // SafeName turns a path into a member's name, which cannot leave the folder that a pack is unpacked into.
 func SafeName(file string) string {
 	file = strings.NewReplacer(`\`, "/", ":", "_").Replace(strings.ToValidUTF8(file, "_"))
-	return strings.TrimPrefix(
-		path.Clean(strings.ReplaceAll("/"+strings.ReplaceAll(file, "/", "//")+"/", "/../", "/__/")),
-		"/",
-	)
+	// With its slashes doubled, each ".." has a slash of its own on both sides.
+	padded := "/" + strings.ReplaceAll(file, "/", "//") + "/"
+	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(padded, "/../", "/__/")), "/")
 }

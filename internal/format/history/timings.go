@@ -2,7 +2,6 @@ package history
 
 import (
 	"maps"
-	"slices"
 )
 
 // A new measurement counts for this much, so that one slow runner does not redraw the plan.
@@ -44,11 +43,17 @@ type HostTiming struct {
 // Timings returns the recorded times, which may be none.
 func (s *Store) Timings() Timings {
 	timings, _ := load[Timings](s, SharedDir, "timings.json")
-	maps.DeleteFunc(timings.Tasks, func(_ string, t TaskTiming) bool {
-		numbers := append(slices.Collect(maps.Values(t.Classes)), t.HitRate, 1-t.HitRate, t.HitSeconds)
-		return slices.Min(numbers) < 0 || t.Seconds != nil && *t.Seconds < 0
-	})
+	maps.DeleteFunc(timings.Tasks, func(_ string, t TaskTiming) bool { return !t.isPossible() })
 	return timings
+}
+
+func (t TaskTiming) isPossible() bool {
+	for _, seconds := range t.Classes {
+		if seconds < 0 {
+			return false
+		}
+	}
+	return t.HitRate >= 0 && t.HitRate <= 1 && t.HitSeconds >= 0 && (t.Seconds == nil || *t.Seconds >= 0)
 }
 
 // FlakeKey names a test in Flakes.

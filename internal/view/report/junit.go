@@ -19,6 +19,12 @@ type xmlCounts struct {
 	Skipped  int    `xml:"skipped,attr"`
 }
 
+type xmlSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	xmlCounts
+	Suites []xmlSuite `xml:"testsuite"`
+}
+
 type xmlSuite struct {
 	xmlCounts
 	Cases []xmlCase `xml:"testcase"`
@@ -43,45 +49,12 @@ type xmlFailure struct {
 // JUnit writes every test as one file, with a suite for each leg. What failed the run besides
 // a test is an error in a suite of its own, so that a reader of this file alone sees no false green.
 func JUnit(w io.Writer, r *result.Result, suites []junit.Suite) error {
-	all := struct {
-		XMLName xml.Name `xml:"testsuites"`
-		xmlCounts
-		Suites []xmlSuite `xml:"testsuite"`
-	}{xmlCounts: xmlCounts{Name: r.Tool}}
+	all := xmlSuites{xmlCounts: xmlCounts{Name: r.Tool}}
 	for _, suite := range suites {
-		tests := junit.Count(suite.Cases)
-		written := xmlSuite{
-			xmlCounts: xmlCounts{
-				Name:     strings.TrimPrefix(suite.Module, ":") + ":" + suite.Task,
-				Tests:    tests.Total,
-				Failures: tests.Failed,
-				Skipped:  tests.Skipped + tests.Quarantined,
-			},
-		}
-		for _, c := range suite.Cases {
-			written.Cases = append(written.Cases, caseOf(c))
-		}
-		all.Suites = append(all.Suites, written)
+		all.add(suiteOf(suite))
 	}
-	run := xmlSuite{xmlCounts: xmlCounts{Name: r.Tool}}
-	for _, problem := range r.Errors {
-		if !problem.CountsFailures() {
-			run.Cases = append(
-				run.Cases,
-				xmlCase{
-					Class: cmp.Or(problem.Module, r.Tool),
-					Name:  string(problem.Code),
-					Time:  "0",
-					Error: &xmlFailure{Message: problem.Message},
-				},
-			)
-		}
-	}
-	if run.Tests, run.Errors = len(run.Cases), len(run.Cases); run.Errors > 0 {
-		all.Suites = append(all.Suites, run)
-	}
-	for _, suite := range all.Suites {
-		all.Tests, all.Failures, all.Errors, all.Skipped = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors, all.Skipped+suite.Skipped
+	if run := errorsOf(r); run.Errors > 0 {
+		all.add(run)
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -89,6 +62,44 @@ func JUnit(w io.Writer, r *result.Result, suites []junit.Suite) error {
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", " ")
 	return encoder.Encode(all)
+}
+
+func (all *xmlSuites) add(suite xmlSuite) {
+	all.Suites = append(all.Suites, suite)
+	all.Tests += suite.Tests
+	all.Failures += suite.Failures
+	all.Errors += suite.Errors
+	all.Skipped += suite.Skipped
+}
+
+func suiteOf(suite junit.Suite) xmlSuite {
+	tests := junit.Count(suite.Cases)
+	written := xmlSuite{xmlCounts: xmlCounts{
+		Name:     strings.TrimPrefix(suite.Module, ":") + ":" + suite.Task,
+		Tests:    tests.Total,
+		Failures: tests.Failed,
+		Skipped:  tests.Skipped + tests.Quarantined,
+	}}
+	for _, c := range suite.Cases {
+		written.Cases = append(written.Cases, caseOf(c))
+	}
+	return written
+}
+
+// errorsOf has a case for each error that no failed test shows.
+func errorsOf(r *result.Result) xmlSuite {
+	var cases []xmlCase
+	for _, problem := range r.Errors {
+		if !problem.CountsFailures() {
+			cases = append(cases, xmlCase{
+				Class: cmp.Or(problem.Module, r.Tool),
+				Name:  string(problem.Code),
+				Time:  "0",
+				Error: &xmlFailure{Message: problem.Message},
+			})
+		}
+	}
+	return xmlSuite{xmlCounts: xmlCounts{Name: r.Tool, Tests: len(cases), Errors: len(cases)}, Cases: cases}
 }
 
 func caseOf(c junit.Case) xmlCase {
