@@ -77,7 +77,8 @@ type Module struct {
 	CoveragePlugin string   `json:"coverage_plugin,omitempty"`
 	TestBuildType  string   `json:"test_build_type,omitempty"`
 	Flavors        []string `json:"flavors,omitempty"`
-	// MainSources are the folders of its production code for the JVM, and OtherSources those of its other production code.
+	// MainSources are the folders of its production code for the JVM,
+	// and OtherSources those of its other production code.
 	MainSources  []string `json:"main_sources,omitempty"`
 	OtherSources []string `json:"other_sources,omitempty"`
 	// Shape is a digest of its dependencies and source folders. It is set when legs were left out on their account.
@@ -158,20 +159,16 @@ func (e Execution) Or(other Execution) Execution {
 		return others
 	}
 	return Execution{
-		OnFailure: cmp.Or(e.OnFailure, other.OnFailure),
-		Rerun: e.Rerun ||
-			other.Rerun,
+		OnFailure:      cmp.Or(e.OnFailure, other.OnFailure),
+		Rerun:          e.Rerun || other.Rerun,
 		Retries:        cmp.Or(e.Retries, other.Retries),
 		RetryOnDevices: e.RetryOnDevices || other.RetryOnDevices,
 		ClearData:      e.ClearData || other.ClearData,
-		StallSeconds: cmp.Or(
-			e.StallSeconds,
-			other.StallSeconds,
-		),
-		Serial:      cmp.Or(e.Serial, other.Serial),
-		SystemImage: cmp.Or(e.SystemImage, other.SystemImage),
-		Simulators:  list(e.Simulators, other.Simulators),
-		Attach:      list(e.Attach, other.Attach),
+		StallSeconds:   cmp.Or(e.StallSeconds, other.StallSeconds),
+		Serial:         cmp.Or(e.Serial, other.Serial),
+		SystemImage:    cmp.Or(e.SystemImage, other.SystemImage),
+		Simulators:     list(e.Simulators, other.Simulators),
+		Attach:         list(e.Attach, other.Attach),
 	}
 }
 
@@ -193,7 +190,8 @@ type Shard struct {
 	GradleMS   int64    `json:"gradle_estimate_ms"`
 }
 
-// Slice is some outermost classes, or with Rest, all but those. On a device it is share Index of Count, which the test runner picks.
+// Slice is some outermost classes, or with Rest, all but those.
+// On a device it is share Index of Count, which the test runner picks.
 type Slice struct {
 	Index   int      `json:"index,omitempty"`
 	Count   int      `json:"count,omitempty"`
@@ -218,7 +216,8 @@ type Coverage struct {
 	Unmeasured []string `json:"unmeasured,omitempty"`
 	// Data maps each execution data file of the build to its leg.
 	Data map[string]string `json:"data,omitempty"`
-	// CarriedData holds the content of those files for legs that do not run but count towards a module that is measured.
+	// CarriedData holds the content of those files for legs that do not run but count towards a
+	// module that is measured.
 	CarriedData map[string][]byte `json:"carried_data,omitempty"`
 }
 
@@ -243,7 +242,8 @@ type ModuleCoverage struct {
 
 // Seal sets the format and the id.
 func (p *Plan) Seal() {
-	p.Format, p.ID = Format, ""
+	p.Format = Format
+	p.ID = ""
 	p.ID = store.Hash(p)
 }
 
@@ -377,7 +377,8 @@ func (p *Plan) Summary() *result.Plan {
 			func(selected result.Selected) bool { return selected.Reason == leg.Why },
 		)
 		if i < 0 {
-			i, summary.Selected = len(summary.Selected), append(summary.Selected, result.Selected{Reason: leg.Why})
+			i = len(summary.Selected)
+			summary.Selected = append(summary.Selected, result.Selected{Reason: leg.Why})
 		}
 		summary.Selected[i].Tasks = append(summary.Selected[i].Tasks, leg.ID())
 	}

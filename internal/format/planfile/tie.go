@@ -35,7 +35,8 @@ func (s Sources) Difference(here Sources) string {
 	files := slices.Concat(slices.Sorted(maps.Keys(here.Edits)), slices.Sorted(maps.Keys(s.Edits)))
 	for _, file := range files {
 		if s.Edits[file] != here.Edits[file] {
-			return file + " is not as it was when the plan was made. Plan again, or give every job the same set-up steps."
+			return file + " is not as it was when the plan was made. " +
+				"Plan again, or give every job the same set-up steps."
 		}
 	}
 	if s.Arguments != here.Arguments {

@@ -88,7 +88,8 @@ type Leg struct {
 	Task       string  `json:"task"`
 	Outcome    Outcome `json:"outcome"`
 	DurationMS int64   `json:"duration_ms"`
-	// Detail is Gradle's message for a failed leg, the failed task for a blocked one, and the host for one on the wrong host.
+	// Detail is Gradle's message for a failed leg, the failed task for a blocked one,
+	// and the host for one on the wrong host.
 	Detail         string   `json:"detail,omitempty"`
 	IgnoreFailures bool     `json:"ignore_failures,omitempty"`
 	Reports        []string `json:"reports,omitempty"`

@@ -111,16 +111,17 @@ func Apply(r *result.Result, gates Gates, baseline map[string]result.Ratio) {
 			var own measure
 			own.add(module, baseline)
 			total.add(module, baseline)
-			measures[module.Module], r.Coverage.Modules[i].Delta = own, own.delta()
+			measures[module.Module] = own
+			r.Coverage.Modules[i].Delta = own.delta()
 		}
 	}
 	if !r.Coverage.Partial {
 		total.baseline = result.Ratio{} // modules that are gone were part of the old total
 		for name, lines := range baseline {
-			if !slices.ContainsFunc(
-				r.Coverage.Modules,
-				func(m result.ModuleCoverage) bool { return m.Module == name && m.Status == result.SkippedByUser },
-			) {
+			leftOut := func(m result.ModuleCoverage) bool {
+				return m.Module == name && m.Status == result.SkippedByUser
+			}
+			if !slices.ContainsFunc(r.Coverage.Modules, leftOut) {
 				total.baseline.Add(lines)
 			}
 		}
@@ -222,7 +223,8 @@ func hasData(r *result.Result, total measure) bool {
 	case total.lines.Total() == 0 && !r.Coverage.Partial:
 		r.Fail(result.Errorf(
 			result.CoverageDataUnavailable,
-			"A coverage gate is set, and no report has any line. Apply the Kover or JaCoCo plugin, or name the reports with --coverage.",
+			"A coverage gate is set, and no report has any line. "+
+				"Apply the Kover or JaCoCo plugin, or name the reports with --coverage.",
 		))
 		return false
 	}

@@ -51,7 +51,8 @@ func (m *Model) Paths() []string {
 	return paths
 }
 
-// TestPattern matches a test's name, with or without its package. Only * is special, since test names hold brackets and slashes.
+// TestPattern matches a test's name, with or without its package.
+// Only * is special, since test names hold brackets and slashes.
 func TestPattern(glob string) *regexp.Regexp {
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(strings.NewReplacer("#", ".", "$", ".").Replace(glob), ""))
 	return regexp.MustCompile(`^(.*\.)?` + strings.ReplaceAll(quoted, `\*`, ".*") + `$`)

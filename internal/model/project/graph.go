@@ -57,7 +57,8 @@ func (g Graph) reach(tasks []string, finalizers bool) sets.Set {
 		if reached[task] {
 			continue
 		}
-		reached[task], queue = true, append(queue, g[task].Needs...)
+		reached.Add(task)
+		queue = append(queue, g[task].Needs...)
 		if finalizers {
 			queue = append(queue, g[task].Finalizers...)
 		}
@@ -129,7 +130,8 @@ func (g Graph) Dependents() Graph {
 	return reversed
 }
 
-// ReportInputs returns the tests and compilations that a coverage report draws on, looking through Kover's own helper tasks.
+// ReportInputs returns the tests and compilations that a coverage report draws on,
+// looking through Kover's own helper tasks.
 func (g Graph) ReportInputs(report string) []string {
 	inputs, seen := sets.Set{}, sets.Set{}
 	for queue := slices.Clone(g[report].Needs); len(queue) > 0; queue = queue[1:] {

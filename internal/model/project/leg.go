@@ -154,7 +154,8 @@ func MatchTask(task string, globs ...string) bool {
 	})
 }
 
-// MatchName matches a Gradle path against a glob in which * also crosses colons. Letter case and the first colon do not count.
+// MatchName matches a Gradle path against a glob in which * also crosses colons.
+// Letter case and the first colon do not count.
 func MatchName(glob, path string) bool {
 	plain := func(text string) string { return strings.ToLower(strings.TrimPrefix(text, ":")) }
 	return doublestar.MatchUnvalidated(plain(glob), plain(path)) ||

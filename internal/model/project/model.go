@@ -197,7 +197,8 @@ func (m Module) CoveragePlugin() string {
 // Android returns a module's tested build type and its flavors.
 func (m Module) Android() (testBuildType string, flavors []string) {
 	for _, leg := range m.Legs {
-		if flavors = append(flavors, leg.Flavors...); leg.TestedByDefault {
+		flavors = append(flavors, leg.Flavors...)
+		if leg.TestedByDefault {
 			testBuildType = leg.BuildType
 		}
 	}
@@ -232,9 +233,8 @@ func (m *Model) BuildLogicDirs() (dirs []string) {
 		}
 		for _, compilation := range module.Compilations {
 			if compilation.Main {
-				dirs = append(
-					dirs,
-					slices.DeleteFunc(slices.Concat(compilation.Sources, compilation.Resources), own)...)
+				borrowed := slices.DeleteFunc(slices.Concat(compilation.Sources, compilation.Resources), own)
+				dirs = append(dirs, borrowed...)
 			}
 		}
 	}
@@ -256,9 +256,12 @@ func (m *Module) MapPaths(convert func(string) string) {
 			paths[i] = convert(paths[i])
 		}
 	}
-	m.Dir, m.BuildDir, m.BuildFile = convert(m.Dir), convert(m.BuildDir), convert(m.BuildFile)
+	m.Dir = convert(m.Dir)
+	m.BuildDir = convert(m.BuildDir)
+	m.BuildFile = convert(m.BuildFile)
 	for i := range m.Legs {
-		m.Legs[i].Reports, m.Legs[i].TempDir = convert(m.Legs[i].Reports), convert(m.Legs[i].TempDir)
+		m.Legs[i].Reports = convert(m.Legs[i].Reports)
+		m.Legs[i].TempDir = convert(m.Legs[i].TempDir)
 		m.Legs[i].Scores = convert(m.Legs[i].Scores)
 		all(m.Legs[i].CoverageData)
 	}

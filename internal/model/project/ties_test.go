@@ -27,7 +27,9 @@ func addLibrary(model *project.Model, path string, platforms []project.Platform,
 	var ties project.Ties
 	for _, platform := range platforms {
 		name := string(platform)
-		compile, jar, compileTest := path+":compile-"+name, path+":jar-"+name, path+":compileTest-"+name
+		compile := path + ":compile-" + name
+		jar := path + ":jar-" + name
+		compileTest := path + ":compileTest-" + name
 		module.Compilations = append(module.Compilations,
 			project.Compilation{
 				Name: name + "/main", Main: true, Platform: platform, Tasks: list(compile), DependsOn: dependsOn,

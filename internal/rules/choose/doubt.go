@@ -84,7 +84,8 @@ func (s *sources) mayAskAProcessor() bool {
 var testFileName = regexp.MustCompile(`(Tests?|Spec|Suite|IT)\.\w+$`)
 
 // DeclaresNoTests reports whether source folders in which the test engine found nothing hold only helpers.
-// It reads the folders as they are, so ask it after the build has generated its sources. With no folders nothing is known, and it returns false.
+// It reads the folders as they are, so ask it after the build has generated its sources.
+// With no folders nothing is known, and it returns false.
 func DeclaresNoTests(w *workspace.Workspace, dirs []string) bool {
 	s := newRepository(w).sourcesIn(dirs)
 	// The engine has found nothing, which settles the guesses, such as a fake that extends a library's class.

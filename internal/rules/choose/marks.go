@@ -86,7 +86,8 @@ var argumentPart = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|("[^"\\$]*"|'[^'\\]*'
 
 func (s *sources) tagsIn(arguments string, from scope) (found marks) {
 	for _, part := range argumentPart.FindAllStringSubmatch(arguments, -1) {
-		literal, name, after, other := part[1], part[2], part[3], part[4]
+		literal, name := part[1], part[2]
+		after, other := part[3], part[4]
 		switch {
 		case literal != "":
 			found.tags = append(found.tags, strings.TrimSpace(literal[1:len(literal)-1]))

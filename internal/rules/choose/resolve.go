@@ -97,7 +97,7 @@ func (s *sources) lookUp(candidates []string) (found []declaration) {
 // ancestry is a class with all that is above it.
 type ancestry struct {
 	resolution
-	// ambiguous is set when it has several namesakes, of which only one can be meant.
+	// ambiguous is set when several declarations have the name, of which only one can be meant.
 	ambiguous bool
 }
 

@@ -35,7 +35,7 @@ type declaration struct {
 	aliasFor string
 }
 
-// declarations has several under a qualified name for expect and actual, and for namesakes in different modules.
+// declarations has several under a qualified name for expect and actual, and when modules share a name.
 type declarations map[string][]declaration
 
 func declarationsIn(files []*file) declarations {

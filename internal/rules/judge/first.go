@@ -79,7 +79,8 @@ func foldOwnRetries(cases []junit.Case) []junit.Case {
 // failInterrupted fails the test during which a JVM ended, which Gradle's report shows as skipped or not at all.
 func failInterrupted(cases []junit.Case, test shardfile.Interruption, task string) []junit.Case {
 	failure := &junit.Failure{
-		Message: "The test JVM ended here, so later tests did not run. Look for a call of exit or halt, or for a crash.",
+		Message: "The test JVM ended here, so later tests did not run. " +
+			"Look for a call of exit or halt, or for a crash.",
 	}
 	if test.Stalled {
 		failure = &junit.Failure{

@@ -12,7 +12,7 @@ import (
 func TestTheBuildsOwnRetries(t *testing.T) {
 	wantTests(t, []scenario{
 		{"a pass follows the failures", jvm, passed("A.a=fail A.b=pass A.a=fail A.a=pass"), "A.b=pass A.a=flaky"},
-		{"a namesake passes later", jvm, passed("A.a=fail A.a=pass A.a=pass"), "A.a=flaky A.a=pass"},
+		{"a same-named test passes later", jvm, passed("A.a=fail A.a=pass A.a=pass"), "A.a=flaky A.a=pass"},
 		{"the pass came first", jvm, passed("A.a=pass A.a=fail"), "A.a=pass A.a=fail"},
 		{"a skip follows", native, passed("A.a=fail A.a=skip"), "A.a=fail A.a=skip"},
 		{"the pass is another suite's", jvm, passed("All/A.a=fail A.a=pass"), "All/A.a=fail A.a=pass"},
@@ -64,7 +64,7 @@ func TestTheTestInWhichAJVMEndedFails(t *testing.T) {
 	wantTests(t, []scenario{
 		{"it is shown as skipped", jvm, interrupted(exited, "A.a=skip All/A.b=skip"), "A.a=skip A.b=crash"},
 		{"it is not shown", jvm, interrupted(exited, "A.a=pass"), "A.a=pass A.b=crash"},
-		{"its namesake passed", jvm, interrupted(exited, "A.b=pass"), "A.b=pass A.b=crash"},
+		{"a same-named test passed", jvm, interrupted(exited, "A.b=pass"), "A.b=pass A.b=crash"},
 		{"a skip has its class's name", jvm, interrupted(exited, "A.A=skip"), "A.A=skip A.b=crash"},
 		{"it stalled, and is shown as failed", jvm, interrupted(stalled, "A.b=fail"), "A.b=crash"},
 		{"its class is shown as skipped", jvm, interrupted(inSetUp, "B.b=skip A.A=skip"), "B.b=skip A.(set-up)=crash"},

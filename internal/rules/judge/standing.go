@@ -172,9 +172,8 @@ func withOuterClasses(class string) []string {
 // as many results as before to say anything of each, and none of them may be a failure.
 func updated(t test, before, after []test) test {
 	count := func(tests []test, statuses ...junit.Status) int {
-		return len(
-			slices.DeleteFunc(slices.Clone(tests), func(t test) bool { return !slices.Contains(statuses, t.Status) }),
-		)
+		hasOtherStatus := func(t test) bool { return !slices.Contains(statuses, t.Status) }
+		return len(slices.DeleteFunc(slices.Clone(tests), hasOtherStatus))
 	}
 	failure := slices.IndexFunc(after, func(other test) bool { return other.Status == junit.Failed })
 	passes := count(after, junit.Passed, junit.Flaky)
@@ -183,7 +182,7 @@ func updated(t test, before, after []test) test {
 	case failure >= 0 && (t.Status == junit.Skipped || after[failure].Fatal):
 		return after[failure]
 	case t.Status == junit.Skipped && len(after) >= len(before):
-		// Of namesakes, the one that is still skipped may be this one.
+		// Of tests that share a name, the one that is still skipped may be this one.
 		return after[max(0, slices.IndexFunc(after, func(other test) bool { return other.Status == junit.Skipped }))]
 	case t.Status == junit.Failed && failure >= 0:
 		t.lastRetry = after[failure].lastRetry
@@ -263,7 +262,8 @@ func (s *Standing) Cases() []junit.Case {
 		case suspects[s.circleOf(t)] && (quarantine || t.Status == junit.Flaky):
 			failure := *t.Failure
 			_, cause := failure.Summary()
-			failure.Message = cause + "\nNo retry or quarantine excuses this, since tests that were skipped after it never ran."
+			failure.Message = cause +
+				"\nNo retry or quarantine excuses this, since tests that were skipped after it never ran."
 			cases[i].Status = junit.Failed
 			cases[i].Failure = &failure
 		case quarantine:

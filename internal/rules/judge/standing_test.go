@@ -53,7 +53,7 @@ func TestARetryExcusesOnlyTheTestThatThenPassed(t *testing.T) {
 	})
 }
 
-func TestANamesakeExcusesNothing(t *testing.T) {
+func TestATestOfTheSameNameExcusesNothing(t *testing.T) {
 	const twins = "A.a=fail A.a=pass"
 	wantTests(t, []scenario{
 		{"only one runs again", jvm, failed(twins, ofMethods("A.a=pass")), twins},
@@ -173,13 +173,13 @@ func TestAnEarlierAttemptsFailureMakesAPassFlaky(t *testing.T) {
 		earlier, latest judge.Attempt
 		want            string
 	}{
-		"it failed":             {failed("A.a=pass A.b=fail"), passed("A.a=pass A.b=pass"), "A.a=pass A.b=flaky"},
-		"it was flaky":          {passed("A.a=fail A.a=pass"), passed("A.a=pass"), "A.a=flaky"},
-		"its namesake passed":   {failed("A.a=fail A.a=pass"), passed("A.a=pass"), "A.a=flaky"},
-		"its set-up failed":     {failed("B.classMethod=fail"), passed("A.a=pass B.b=pass"), "A.a=pass B.b=flaky"},
-		"it fails again":        {failed("A.a=fail"), failed("A.a=fail"), "A.a=fail"},
-		"it fails only now":     {passed("A.a=pass"), failed("A.a=fail"), "A.a=fail"},
-		"a pass has a new name": {passed("A.x1=pass"), passed("A.x2=pass"), "A.x2=pass"},
+		"it failed":                {failed("A.a=pass A.b=fail"), passed("A.a=pass A.b=pass"), "A.a=pass A.b=flaky"},
+		"it was flaky":             {passed("A.a=fail A.a=pass"), passed("A.a=pass"), "A.a=flaky"},
+		"a same-named test passed": {failed("A.a=fail A.a=pass"), passed("A.a=pass"), "A.a=flaky"},
+		"its set-up failed":        {failed("B.classMethod=fail"), passed("A.a=pass B.b=pass"), "A.a=pass B.b=flaky"},
+		"it fails again":           {failed("A.a=fail"), failed("A.a=fail"), "A.a=fail"},
+		"it fails only now":        {passed("A.a=pass"), failed("A.a=fail"), "A.a=fail"},
+		"a pass has a new name":    {passed("A.x1=pass"), passed("A.x2=pass"), "A.x2=pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			Equal(t, "tests", spell(judged(jvm, s.latest, s.earlier).Cases), s.want)

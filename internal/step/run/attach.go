@@ -43,7 +43,8 @@ func (f *folder) attachFile(name, file string) error {
 	return f.attach("attached", name, content)
 }
 
-// attachMatching copies the files that --attach names. It follows no link, so nothing outside the build's folder can be named.
+// attachMatching copies the files that --attach names.
+// It follows no link, so nothing outside the build's folder can be named.
 func (f *folder) attachMatching(globs []string) error {
 	if len(globs) == 0 {
 		return nil

@@ -145,7 +145,8 @@ func (c *coverageRun) done(task string) bool {
 	return found && ended.Outcome != shardfile.Failed
 }
 
-// dropIfPartial takes a report out of the build folder when tests were left out of it, since a later reader would take it for whole.
+// dropIfPartial takes a report out of the build folder when tests were left out of it,
+// since a later reader would take it for whole.
 func (c *coverageRun) dropIfPartial(report planfile.Report) {
 	partial := slices.ContainsFunc(c.plan.Modules, func(module planfile.ModuleCoverage) bool {
 		return slices.Contains(report.Modules, module.Module) && module.Expect != result.WithData

@@ -210,7 +210,8 @@ func (d *devices) release(ctx context.Context) {
 	}
 }
 
-// takeLost returns the legs that failed on a device which is now gone, without their results, which say nothing about the tests.
+// takeLost returns the legs that failed on a device which is now gone, and drops their results.
+// Those say nothing about the tests.
 func (d *devices) takeLost(ctx context.Context, all legs) legs {
 	lost := all.where(func(l *leg) bool {
 		stalled := l.record.Interrupted != nil && l.record.Interrupted.Stalled
@@ -228,7 +229,8 @@ func (d *devices) clearData(ctx context.Context, l *leg) {
 	}
 }
 
-// capture saves the state of each device on which a leg failed. It is that at the end of the legs, not at the failing assertion.
+// capture saves the state of each device on which a leg failed.
+// That is its state at the end of the legs, not at the failing assertion.
 func (d *devices) capture(ctx context.Context, failing legs) {
 	for _, kind := range sets.Keys(d.byKind) {
 		if !slices.ContainsFunc(failing, func(l *leg) bool { return kindOf(l) == kind }) {

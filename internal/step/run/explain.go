@@ -25,13 +25,8 @@ func (s *shard) explainFailures() {
 		case isReport:
 			s.folder.fail(blame(task, result.CoverageDataUnavailable, "Fix it, or leave it out with --exclude-task."))
 		case s.Plan.Graph[path].IsCoverageCheck():
-			s.folder.fail(
-				blame(
-					task,
-					result.CoverageThresholdExceeded,
-					"It is the build's own gate: add tests, or change its rules.",
-				),
-			)
+			const nextStep = "It is the build's own gate: add tests, or change its rules."
+			s.folder.fail(blame(task, result.CoverageThresholdExceeded, nextStep))
 		case !s.failExtrasThrough(task):
 			broken = append(broken, task)
 		}
@@ -100,7 +95,8 @@ func (s *shard) failExtrasThrough(test shardfile.Task) (blamed bool) {
 	return len(extras) > 0
 }
 
-// compileFailures gives each failed task the diagnostics that it printed or that lie in its sources, or else Gradle's message.
+// compileFailures gives each failed task the diagnostics that it printed or that lie in its sources,
+// or else Gradle's message.
 func compileFailures(
 	tasks []shardfile.Task,
 	diagnostics []gradle.Diagnostic,
@@ -128,7 +124,8 @@ func compileFailures(
 	return failures
 }
 
-// sourcesOf returns the folders that a task compiles. For any other task, such as a processor's, it returns all of its module's.
+// sourcesOf returns the folders that a task compiles.
+// For any other task, such as a processor's, it returns all of its module's.
 func sourcesOf(task string, modules []project.Module) (dirs []string, compiles bool) {
 	for _, module := range modules {
 		if module.Path != project.ModuleOf(task) {

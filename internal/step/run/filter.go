@@ -97,7 +97,8 @@ func startsUpper(word string) bool {
 	return unicode.IsUpper(first)
 }
 
-// gradleFilters spells out what only the JVM assumes: that a package may be left out, and that a class stands for its tests.
+// gradleFilters spells out what only the JVM assumes: that a package may be left out,
+// and that a class stands for its tests.
 func gradleFilters(filter string) []string {
 	filter = strings.Replace(filter, "#", ".", 1)
 	patterns := []string{filter}
@@ -114,7 +115,8 @@ func gradleFilters(filter string) []string {
 
 var notInAName = regexp.MustCompile(`[^\pL\pN_#*]`)
 
-// deviceFilter is searched for in package.Class#method. It passes through the device's shell unquoted, so it has no bar, bracket or backslash.
+// deviceFilter is searched for in package.Class#method.
+// It passes through the device's shell unquoted, so it has no bar, bracket or backslash.
 // The runner's class argument would fail in each module that lacks the class.
 func deviceFilter(filter string) string {
 	pattern := strings.ReplaceAll(notInAName.ReplaceAllString(filter, "."), "*", ".*")

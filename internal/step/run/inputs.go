@@ -45,7 +45,8 @@ func writeTimes(w *workspace.Workspace, files []string) map[string]time.Time {
 	return times
 }
 
-// stillAsPlanned reports whether the run had the plan's JDK, init scripts and variables, and its files from start to end.
+// stillAsPlanned reports whether the run had the plan's JDK, init scripts and variables,
+// and its files from start to end.
 func (s inputSnapshot) stillAsPlanned(build gradle.Build, live project.Build) bool {
 	if s.digests == nil || live.Java != s.plan.Build.Java {
 		return false

@@ -28,8 +28,8 @@ type leg struct {
 	// cases and retryCases are kept only for a leg with a failed test.
 	cases      []junit.Case
 	retryCases [][]junit.Case
-	// doubtful is set when its cached result may be that of a JVM which ended early.
-	doubtful bool
+	// mustRerun is set when its cached result may be that of a JVM which ended early.
+	mustRerun bool
 	// retried is set once its failures have had all the retries that they get.
 	retried bool
 
@@ -124,12 +124,13 @@ func (l *leg) onTest(event gradle.TestEvent) {
 		l.notPassed = append(l.notPassed, event)
 	}
 	test := junit.FullName(junit.Case{Class: class, Name: name}.Identity(l.Name()))
-	l.emit(
-		events.Event{Kind: event.Event, Task: l.Task, Test: test, Outcome: event.Outcome, DurationMS: event.DurationMS},
-	)
+	l.emit(events.Event{
+		Kind: event.Event, Task: l.Task, Test: test, Outcome: event.Outcome, DurationMS: event.DurationMS,
+	})
 }
 
-// collect records a leg's first result. Its reports are copied as soon as it ends, so that a cancelled shard keeps them.
+// collect records a leg's first result.
+// Its reports are copied as soon as it ends, so that a cancelled shard keeps them.
 func (l *leg) collect(task shardfile.Task) error {
 	l.record = shardfile.Leg{
 		Task:            l.Task,

@@ -87,7 +87,7 @@ func (l *leg) checkEnding(files []string) error {
 		return store.Write(marker, []byte(digest))
 	}
 	watched, _ := os.ReadFile(marker) // without one, it was not watched
-	l.doubtful = string(watched) != digest
+	l.mustRerun = string(watched) != digest
 	return nil
 }
 

@@ -232,7 +232,8 @@ func (s *shard) launchRetries(ctx context.Context, trials []*retrial, firstData 
 	if !slices.ContainsFunc(trials, func(t *retrial) bool { return t.reach != wholeLeg }) {
 		testFilter = s.Plan.TestFilter
 	}
-	for _, request := range requestsFor(s.Shard, retried, testFilter, func(l *leg) []planfile.Test { return tests[l] }) {
+	testsOf := func(l *leg) []planfile.Test { return tests[l] }
+	for _, request := range requestsFor(s.Shard, retried, testFilter, testsOf) {
 		s.prepareRetry(ctx, &request.Request)
 		if err := s.gradle.launch(ctx, request.Request, onLeg); err != nil && !errors.Is(err, errLegStalled) {
 			return err
@@ -253,7 +254,8 @@ func (s *shard) prepareRetry(ctx context.Context, request *gradle.Request) {
 		}
 	}
 	// Screenshot tests compare their images only when the task that verifies them is in the same launch.
-	for _, extra := range s.legs.where(func(l *leg) bool { return l.IsExtra() && !s.Plan.Graph[l.Task].OnlyReports() }) {
+	extras := s.legs.where(func(l *leg) bool { return l.IsExtra() && !s.Plan.Graph[l.Task].OnlyReports() })
+	for _, extra := range extras {
 		if s.Plan.Graph.Closure(extra.Task).HasAny(request.Rerun) {
 			request.Tasks = append(request.Tasks, extra.Task)
 			request.Exclude = append(request.Exclude, s.Plan.Graph.CoverageChecks(extra.Task)...)

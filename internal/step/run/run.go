@@ -120,8 +120,8 @@ func (s *shard) execute(ctx context.Context, waiting legs) error {
 
 // settle runs again what has no sound result, and then all that an excused failure kept from running.
 func (s *shard) settle(ctx context.Context, coverage *coverageRun) error {
-	doubtful := s.legs.where(func(l *leg) bool { return l.doubtful })
-	if err := s.runLegs(ctx, doubtful, true, sets.Keys(s.Shard.Reports)); err != nil {
+	unsound := s.legs.where(func(l *leg) bool { return l.mustRerun })
+	if err := s.runLegs(ctx, unsound, true, sets.Keys(s.Shard.Reports)); err != nil {
 		return err
 	}
 	if err := s.recoverDevices(ctx); err != nil {
@@ -182,7 +182,8 @@ func (s *shard) hasFailed() bool {
 	return len(s.gradle.failed) > 0 || len(s.folder.problems) > 0 || len(s.legs.where((*leg).hasFailed)) > 0
 }
 
-// stops reports whether a failure has ended the shard. Plugins are built by tasks too, and their failure is the build's.
+// stops reports whether a failure has ended the shard.
+// Plugins are built by tasks too, and their failure is the build's.
 func (s *shard) stops() bool {
 	failed := s.failedTasks()
 	if !s.Execution.FailFast() || len(failed) == 0 {
@@ -193,7 +194,8 @@ func (s *shard) stops() bool {
 
 // runLegs runs legs for their first result, with some reports. With rerun, none may be up to date or cached.
 func (s *shard) runLegs(ctx context.Context, legs legs, rerun bool, reports []string) error {
-	for _, request := range requestsFor(s.Shard, legs, s.Plan.TestFilter, func(l *leg) []planfile.Test { return l.Tests }) {
+	chosenTests := func(l *leg) []planfile.Test { return l.Tests }
+	for _, request := range requestsFor(s.Shard, legs, s.Plan.TestFilter, chosenTests) {
 		if s.stops() {
 			break
 		}

@@ -42,16 +42,16 @@ func stallLimit(execution planfile.Execution) time.Duration {
 
 // watch notices a leg in which no test has started or ended for too long, and a build that has gone silent.
 type watch struct {
-	g     *launcher
-	limit time.Duration
-	stop  context.CancelCauseFunc
-	done  chan struct{}
+	launcher *launcher
+	limit    time.Duration
+	stop     context.CancelCauseFunc
+	done     chan struct{}
 
 	mu sync.Mutex
-	// lastOutput is when Gradle last printed, and lastSound when anything last happened.
-	lastOutput, lastSound time.Time
-	running               map[string]*activity
-	stalls                []stall
+	// lastOutput is when Gradle last printed, and lastActivity when anything last happened.
+	lastOutput, lastActivity time.Time
+	running                  map[string]*activity
+	stalls                   []stall
 }
 
 type activity struct {
@@ -68,8 +68,8 @@ type stall struct {
 
 func startWatch(ctx context.Context, stop context.CancelCauseFunc, g *launcher) *watch {
 	w := &watch{
-		g: g, limit: stallLimit(g.Execution), stop: stop, done: make(chan struct{}),
-		lastOutput: g.Now(), lastSound: g.Now(), running: map[string]*activity{},
+		launcher: g, limit: stallLimit(g.Execution), stop: stop, done: make(chan struct{}),
+		lastOutput: g.Now(), lastActivity: g.Now(), running: map[string]*activity{},
 	}
 	go func() {
 		defer close(w.done)
@@ -85,18 +85,19 @@ func startWatch(ctx context.Context, stop context.CancelCauseFunc, g *launcher) 
 	return w
 }
 
-// Write hears Gradle's output.
+// Write notes the time of Gradle's output.
 func (w *watch) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.lastOutput, w.lastSound = w.g.Now(), w.g.Now()
+	w.lastOutput = w.launcher.Now()
+	w.lastActivity = w.lastOutput
 	return len(p), nil
 }
 
 func (w *watch) onTask(path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.lastSound = w.g.Now()
+	w.lastActivity = w.launcher.Now()
 	delete(w.running, path)
 }
 
@@ -106,11 +107,13 @@ func (w *watch) onTest(event gradle.TestEvent) {
 	if event.Event == "leg_started" {
 		w.running[event.Task] = &activity{}
 	}
-	leg, test := w.running[event.Task], junit.TestID{Class: event.Class, Name: event.Name}
+	leg := w.running[event.Task]
 	if leg == nil {
 		return
 	}
-	w.lastSound, leg.since = w.g.Now(), w.g.Now()
+	w.lastActivity = w.launcher.Now()
+	leg.since = w.lastActivity
+	test := junit.TestID{Class: event.Class, Name: event.Name}
 	if event.Event == "test_started" {
 		leg.tests = append(leg.tests, test)
 	} else if i := slices.Index(leg.tests, test); i >= 0 {
@@ -119,7 +122,7 @@ func (w *watch) onTest(event gradle.TestEvent) {
 }
 
 func (w *watch) look(ctx context.Context) {
-	if w.g.devices.allFailed() {
+	if w.launcher.devices.allFailed() {
 		w.stop(errNoDevice)
 		return
 	}
@@ -131,17 +134,14 @@ func (w *watch) look(ctx context.Context) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.running) > 0 || w.g.devices.booting() {
-		w.lastSound = w.g.Now()
+	if len(w.running) > 0 || w.launcher.devices.booting() {
+		w.lastActivity = w.launcher.Now()
 	}
-	if w.g.Now().Sub(w.lastSound) > buildPatience*limit {
-		w.stop(
-			result.Errorf(
-				result.Stalled,
-				"Gradle was silent for %s outside any test, and was stopped. See the end of gradle.log, or raise --stall-timeout.",
-				buildPatience*limit,
-			),
-		)
+	if w.launcher.Now().Sub(w.lastActivity) > buildPatience*limit {
+		w.stop(result.Errorf(result.Stalled,
+			"Gradle was silent for %s outside any test, and was stopped. "+
+				"See the end of gradle.log, or raise --stall-timeout.",
+			buildPatience*limit))
 	}
 }
 
@@ -149,21 +149,20 @@ func (w *watch) overdue(limit time.Duration) []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(sets.Keys(w.running), func(task string) bool {
-		if w.g.legs.named(
-			task,
-		).OnManagedDevice() { // its device is not ours to ask, so only Gradle's output tells
-			return w.g.Now().Sub(w.lastOutput) <= buildPatience*limit
+		// A managed device is not ours to ask, so only Gradle's output tells.
+		if w.launcher.legs.named(task).OnManagedDevice() {
+			return w.launcher.Now().Sub(w.lastOutput) <= buildPatience*limit
 		}
-		return w.g.Now().Sub(w.running[task].since) <= limit
+		return w.launcher.Now().Sub(w.running[task].since) <= limit
 	})
 }
 
 // deviceMovedOn asks an Android device, whose tests send Gradle no events.
 func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
-	if !w.g.legs.named(task).OnConnectedDevice() {
+	if !w.launcher.legs.named(task).OnConnectedDevice() {
 		return false
 	}
-	class, name, _ := strings.Cut(w.g.devices.of(w.g.legs.named(task)).RunningTest(ctx), "#")
+	class, name, _ := strings.Cut(w.launcher.devices.of(w.launcher.legs.named(task)).RunningTest(ctx), "#")
 	now := []junit.TestID{{Class: class, Name: name}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -171,24 +170,27 @@ func (w *watch) deviceMovedOn(ctx context.Context, task string) bool {
 	if leg == nil || class == "" || slices.Equal(leg.tests, now) {
 		return leg == nil
 	}
-	leg.tests, leg.since = now, w.g.Now()
+	leg.tests = now
+	leg.since = w.launcher.Now()
 	return true
 }
 
 // end ends a JVM leg's workers, which lets Gradle go on with the other legs. Any other leg takes the launch with it.
 func (w *watch) end(ctx context.Context, task string) {
 	w.mu.Lock()
-	leg, found := w.running[task], stall{task: task}
-	if delete(w.running, task); leg != nil && len(leg.tests) > 0 {
-		found.test = leg.tests[0]
-	}
+	leg := w.running[task]
+	delete(w.running, task)
 	w.mu.Unlock()
 	if leg == nil {
 		return
 	}
-	workers := workersOf(w.g.legs.named(task))
+	found := stall{task: task}
+	if len(leg.tests) > 0 {
+		found.test = leg.tests[0]
+	}
+	workers := workersOf(w.launcher.legs.named(task))
 	for _, worker := range workers {
-		found.dump += threadDump(ctx, worker, w.g.Build.Env)
+		found.dump += threadDump(ctx, worker, w.launcher.Build.Env)
 	}
 	w.stalls = append(w.stalls, found)
 	if len(workers) == 0 {
@@ -203,7 +205,8 @@ func (w *watch) finish() []stall {
 	return w.stalls
 }
 
-// workersOf goes by the task's own temporary folder. The project's lock makes such a worker ours, although the daemon may be shared.
+// workersOf goes by the task's own temporary folder.
+// The project's lock makes such a worker ours, although the daemon may be shared.
 func workersOf(l *leg) []proc.Process {
 	if !l.OnJVM() {
 		return nil
@@ -216,12 +219,8 @@ func threadDump(ctx context.Context, worker proc.Process, env proc.Env) string {
 	ctx, cancel := context.WithTimeout(ctx, dumpLimit)
 	defer cancel()
 	java, _ := worker.Exe() // without it, jstack is looked for on the PATH
-	dump, err := proc.Command{
-		Args: []string{filepath.Join(filepath.Dir(java), "jstack"), "-l", strconv.Itoa(int(worker.Pid))},
-		Env:  env,
-	}.Output(
-		ctx,
-	)
+	jstack := []string{filepath.Join(filepath.Dir(java), "jstack"), "-l", strconv.Itoa(int(worker.Pid))}
+	dump, err := proc.Command{Args: jstack, Env: env}.Output(ctx)
 	if err != nil {
 		return "No thread dump could be taken: " + err.Error() + "\n"
 	}

@@ -25,7 +25,7 @@ func (m Machine) sdkTool(dir, name string) (string, error) {
 	if found := executable(filepath.Join(m.SDKRoot(), dir, name)); found != "" && m.SDKRoot() != "" {
 		return found, nil
 	}
-	if found := m.lookPath(name); found != "" {
+	if found := lookPath(m.Env, name); found != "" {
 		return found, nil
 	}
 	return "", result.Errorf(
@@ -122,17 +122,12 @@ func (m Machine) Attached(ctx context.Context, serial string) (*Android, error) 
 		return nil, result.Errorf(result.DeviceOffline, "%s is %s. Reconnect or restart it.", serial, state)
 	}
 	held, err := m.tryClaim(ctx, serial)
+	if err != nil {
+		return nil, err
+	}
 	if held == nil {
-		return nil, cmp.Or(
-			err,
-			error(
-				result.Errorf(
-					result.DeviceBusy,
-					"Another kmp-test is using %s. Wait for it, or use another device.",
-					serial,
-				),
-			),
-		)
+		return nil, result.Errorf(result.DeviceBusy,
+			"Another kmp-test is using %s. Wait for it, or use another device.", serial)
 	}
 	return &Android{held, adb, serial}, nil
 }

@@ -20,12 +20,13 @@ func (m Machine) Chrome() string {
 		return named
 	}
 	for _, name := range []string{"google-chrome", "google-chrome-stable", "chromium", "chromium-browser"} {
-		if found := m.lookPath(name); found != "" {
+		if found := lookPath(m.Env, name); found != "" {
 			return found
 		}
 	}
 	for _, path := range []string{
-		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium",
 		filepath.Join(m.Env["ProgramFiles"], "Google", "Chrome", "Application", "chrome"),
 	} {
 		if found := executable(path); filepath.IsAbs(found) {
@@ -101,10 +102,8 @@ func (m Machine) PageScreenshot(ctx context.Context, url string, after time.Dura
 		defer cancel()
 		var said strings.Builder
 		_, err := proc.Command{Args: append(args, url), Env: m.Env}.Run(ctx, &said)
-		if _, reason, failed := strings.Cut(
-			said.String(),
-			"Page load failed: ",
-		); failed { // it would photograph its own error page
+		// Chrome would photograph its own error page.
+		if _, reason, failed := strings.Cut(said.String(), "Page load failed: "); failed {
 			reason, _, _ = strings.Cut(reason, "\n")
 			return fmt.Errorf("the page did not load: %s", reason)
 		}

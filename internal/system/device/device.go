@@ -59,9 +59,9 @@ func (m Machine) output(ctx context.Context, args ...string) ([]byte, error) {
 	return proc.Command{Args: args, Env: m.Env}.Output(ctx)
 }
 
-// lookPath searches the machine's PATH, which need not be this process's.
-func (m Machine) lookPath(name string) string {
-	for _, dir := range filepath.SplitList(cmp.Or(m.Env["PATH"], m.Env["Path"])) {
+// lookPath searches an environment's PATH, which need not be this process's.
+func lookPath(env proc.Env, name string) string {
+	for _, dir := range filepath.SplitList(cmp.Or(env["PATH"], env["Path"])) {
 		if found := executable(filepath.Join(dir, name)); found != "" {
 			return found
 		}
@@ -99,16 +99,15 @@ type claim struct {
 	lock *flock.Flock
 }
 
-func (m Machine) claimsDir() string {
-	return filepath.Join(m.Env.CacheDir(), "devices")
-}
+func claimsDir(env proc.Env) string { return filepath.Join(env.CacheDir(), "devices") }
 
-// tryClaim returns nil when another run holds the claim. Lock files are never removed: two runs could then each lock their own.
+// tryClaim returns nil when another run holds the claim.
+// Lock files are never removed: two runs could then each lock their own.
 func (m Machine) tryClaim(ctx context.Context, name string) (*claim, error) {
-	if err := os.MkdirAll(m.claimsDir(), 0o700); err != nil {
+	if err := os.MkdirAll(claimsDir(m.Env), 0o700); err != nil {
 		return nil, err
 	}
-	c := &claim{m, flock.New(filepath.Join(m.claimsDir(), store.SafeName(name)+".lock"))}
+	c := &claim{m, flock.New(filepath.Join(claimsDir(m.Env), store.SafeName(name)+".lock"))}
 	if held, err := c.lock.TryLock(); !held {
 		return nil, err
 	}
@@ -118,7 +117,7 @@ func (m Machine) tryClaim(ctx context.Context, name string) (*claim, error) {
 
 // sweep removes what killed runs left.
 func (m Machine) sweep(ctx context.Context) {
-	notes, _ := filepath.Glob(filepath.Join(m.claimsDir(), "*.lock.json")) // the pattern is well formed
+	notes, _ := filepath.Glob(filepath.Join(claimsDir(m.Env), "*.lock.json")) // the pattern is well formed
 	for _, note := range notes {
 		if c, _ := m.tryClaim(ctx, strings.TrimSuffix(filepath.Base(note), ".lock.json")); c != nil {
 			_ = c.lock.Close()
@@ -144,7 +143,12 @@ func (c *claim) removeCreated(ctx context.Context) {
 		_, _ = c.simctl(ctx, "shutdown", made.Simulator)
 		_, _ = c.simctl(ctx, "delete", made.Simulator)
 	}
-	if made.Dir != "" && store.IsOwnDir(made.Dir) && os.RemoveAll(made.Dir) != nil || ctx.Err() != nil {
+	if made.Dir != "" && store.IsOwnDir(made.Dir) {
+		if err := os.RemoveAll(made.Dir); err != nil {
+			return
+		}
+	}
+	if ctx.Err() != nil {
 		return
 	}
 	_ = os.Remove(c.notePath()) // if it stays, the next run finds nothing to do
@@ -152,13 +156,11 @@ func (c *claim) removeCreated(ctx context.Context) {
 
 // endMarked spares adb's server, which an emulator may have started and which others share.
 func endMarked(marker string) {
-	if marker != "" {
-		proc.End(
-			proc.Find(
-				func(p proc.Process) bool { return p.Carries(marker) && !strings.Contains(p.Command(), "fork-server") },
-			),
-		)
+	if marker == "" {
+		return
 	}
+	isOurs := func(p proc.Process) bool { return p.Carries(marker) && !strings.Contains(p.Command(), "fork-server") }
+	proc.End(proc.Find(isOurs))
 }
 
 // Release implements Device.

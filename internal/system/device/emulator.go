@@ -139,19 +139,9 @@ func (e *Emulator) Boot(ctx context.Context) error {
 func (e *Emulator) bootOnce(ctx context.Context, binary string, fromSnapshot bool) error {
 	e.end()
 	args := []string{
-		binary,
-		"-avd",
-		avdName,
-		"-port",
-		strconv.Itoa(e.port),
-		"-no-window",
-		"-no-audio",
-		"-no-boot-anim",
-		"-no-snapshot-save",
-		"-gpu",
-		"swiftshader_indirect",
-		"-prop",
-		"qemu.owner=" + e.marker,
+		binary, "-avd", avdName, "-port", strconv.Itoa(e.port),
+		"-no-window", "-no-audio", "-no-boot-anim", "-no-snapshot-save",
+		"-gpu", "swiftshader_indirect", "-prop", "qemu.owner=" + e.marker,
 	}
 	if fromSnapshot {
 		args = append(args, "-snapshot", snapshotName)
@@ -169,10 +159,8 @@ func (e *Emulator) bootOnce(ctx context.Context, binary string, fromSnapshot boo
 	go func() {
 		defer close(exited)
 		defer log.Close()
-		if _, err := (proc.Command{Args: args, Env: e.Env.With(proc.Env{"KMP_TEST_EMULATOR": e.marker})}).Run(
-			running,
-			log,
-		); err != nil {
+		command := proc.Command{Args: args, Env: e.Env.With(proc.Env{"KMP_TEST_EMULATOR": e.marker})}
+		if _, err := command.Run(running, log); err != nil {
 			fmt.Fprintln(log, "FATAL |", err)
 		}
 	}()
@@ -182,11 +170,16 @@ func (e *Emulator) bootOnce(ctx context.Context, binary string, fromSnapshot boo
 	return e.prepare(ctx, fromSnapshot)
 }
 
-// awaitBoot waits for the package manager too, since an install fails until that answers.
+// hasBooted asks the package manager too, since an install fails until that answers.
+func (e *Emulator) hasBooted(ctx context.Context) bool {
+	return e.says(ctx, "1", "shell", "getprop", "sys.boot_completed") &&
+		e.says(ctx, "package:", "shell", "pm", "path", "android")
+}
+
 func (e *Emulator) awaitBoot(ctx context.Context, logPath string) error {
 	waiting, cancel := context.WithTimeout(ctx, e.BootLimit)
 	defer cancel()
-	for !e.says(waiting, "1", "shell", "getprop", "sys.boot_completed") || !e.says(waiting, "package:", "shell", "pm", "path", "android") {
+	for !e.hasBooted(waiting) {
 		log, _ := os.ReadFile(logPath) // it was just created
 		if _, fatal, found := strings.Cut(string(log), "FATAL"); found {
 			return startFailure(fatal)
@@ -196,27 +189,26 @@ func (e *Emulator) awaitBoot(ctx context.Context, logPath string) error {
 			log, _ = os.ReadFile(logPath)
 			return startFailure(string(log))
 		case <-waiting.Done():
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			if states, _ := e.adbStates(ctx, e.adb); states[e.serial] == "offline" {
-				return result.Errorf(
-					result.DeviceOffline,
-					"The emulator for API %s stayed offline for %s, twice. Try another --system-image, or a larger runner.",
-					e.API,
-					e.BootLimit,
-				)
-			}
-			return result.Errorf(
-				result.DeviceBootFailed,
-				"The emulator for API %s did not boot within %s, twice. Raise --stall-timeout, or use a larger runner.",
-				e.API,
-				e.BootLimit,
-			)
+			return e.whyNotBooted(ctx)
 		case <-time.After(pollInterval):
 		}
 	}
 	return nil
+}
+
+// whyNotBooted explains a boot whose time is up.
+func (e *Emulator) whyNotBooted(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if states, _ := e.adbStates(ctx, e.adb); states[e.serial] == "offline" {
+		return result.Errorf(result.DeviceOffline,
+			"The emulator for API %s stayed offline for %s, twice. Try another --system-image, or a larger runner.",
+			e.API, e.BootLimit)
+	}
+	return result.Errorf(result.DeviceBootFailed,
+		"The emulator for API %s did not boot within %s, twice. Raise --stall-timeout, or use a larger runner.",
+		e.API, e.BootLimit)
 }
 
 func startFailure(log string) error {
@@ -268,10 +260,12 @@ func (e *Emulator) create(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	// It asks whether to make a custom hardware profile.
-	if _, err := (proc.Command{Args: []string{manager, "create", "avd", "--force", "--name", avdName, "--package", e.imagePackage()}, Env: e.Env, Input: "no\n"}).Output(
-		ctx,
-	); err != nil {
+	command := proc.Command{
+		Args:  []string{manager, "create", "avd", "--force", "--name", avdName, "--package", e.imagePackage()},
+		Env:   e.Env,
+		Input: "no\n", // It asks whether to make a custom hardware profile.
+	}
+	if _, err := command.Output(ctx); err != nil {
 		return result.Errorf(result.InstrumentedSetupFailed, "avdmanager could not create the emulator: %v", err)
 	}
 	return addHardware(filepath.Join(e.Dir, avdName+".avd", "config.ini"))

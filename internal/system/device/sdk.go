@@ -34,12 +34,7 @@ func (e *Emulator) imagePackage() string {
 
 // install returns the emulator's binary, once it and the system image are there and can be accelerated.
 func (e *Emulator) install(ctx context.Context) (string, error) {
-	binary, err := e.sdkTool("emulator", "emulator")
-	if err != nil {
-		if err = e.installPackage(ctx, "emulator"); err == nil {
-			binary, err = e.sdkTool("emulator", "emulator")
-		}
-	}
+	binary, err := e.emulatorBinary(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -53,15 +48,26 @@ func (e *Emulator) install(ctx context.Context) (string, error) {
 			err,
 		)
 	}
-	if _, err := os.Stat(
-		filepath.Join(e.SDKRoot(), strings.ReplaceAll(e.imagePackage(), ";", "/"), "package.xml"),
-	); err != nil {
+	imageDir := filepath.Join(e.SDKRoot(), strings.ReplaceAll(e.imagePackage(), ";", "/"))
+	if _, err := os.Stat(filepath.Join(imageDir, "package.xml")); err != nil {
 		return binary, e.installPackage(ctx, e.imagePackage())
 	}
 	return binary, nil
 }
 
-// installPackage accepts licences only on a runner, where there is nobody to ask and the workflow has asked for the emulator.
+// emulatorBinary finds the emulator, and installs it if the SDK has none.
+func (e *Emulator) emulatorBinary(ctx context.Context) (string, error) {
+	if binary, err := e.sdkTool("emulator", "emulator"); err == nil {
+		return binary, nil
+	}
+	if err := e.installPackage(ctx, "emulator"); err != nil {
+		return "", err
+	}
+	return e.sdkTool("emulator", "emulator")
+}
+
+// installPackage accepts licences only on a runner,
+// where there is nobody to ask and the workflow has asked for the emulator.
 func (m Machine) installPackage(ctx context.Context, name string) error {
 	manager, err := m.sdkTool("cmdline-tools/latest/bin", "sdkmanager")
 	if err != nil {
@@ -70,7 +76,7 @@ func (m Machine) installPackage(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, installLimit)
 	defer cancel()
 	// Two installs into one SDK spoil each other's files.
-	lock := flock.New(filepath.Join(m.claimsDir(), "sdk.lock"))
+	lock := flock.New(filepath.Join(claimsDir(m.Env), "sdk.lock"))
 	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
 		return err
 	}
@@ -101,12 +107,11 @@ func (m Machine) installPackage(ctx context.Context, name string) error {
 	return nil
 }
 
-// OpenKVM gives the runner's user access to KVM. It does so only on GitHub's own runners, which are thrown away afterwards.
+// OpenKVM gives the runner's user access to KVM.
+// It does so only on GitHub's own runners, which are thrown away afterwards.
 func (m Machine) OpenKVM(ctx context.Context) {
-	if sudo := m.lookPath(
-		"sudo",
-	); sudo != "" && m.Host == project.Linux &&
-		m.Env["RUNNER_ENVIRONMENT"] == "github-hosted" {
+	sudo := lookPath(m.Env, "sudo")
+	if sudo != "" && m.Host == project.Linux && m.Env["RUNNER_ENVIRONMENT"] == "github-hosted" {
 		_, _ = m.output(ctx, sudo, "-n", "chmod", "0666", "/dev/kvm") // the emulator's own check says what is wrong
 	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func (m Machine) simctlCommand(args ...string) []string {
-	return append([]string{cmp.Or(m.lookPath("xcrun"), "xcrun"), "simctl"}, args...)
+	return append([]string{cmp.Or(lookPath(m.Env, "xcrun"), "xcrun"), "simctl"}, args...)
 }
 
 func (m Machine) simctl(ctx context.Context, args ...string) ([]byte, error) {
@@ -32,10 +32,8 @@ var jdkArchitecture = regexp.MustCompile(`OS_ARCH="(\w+)"`)
 // CheckJDK refuses an Intel JDK on an Apple chip. Kotlin takes the host from the JDK, and would skip every arm64 leg.
 func (m Machine) CheckJDK(javaHome string) error {
 	release, _ := os.ReadFile(filepath.Join(javaHome, "release")) // without it, a skipped leg is still an error
-	if arch := jdkArchitecture.FindSubmatch(
-		release,
-	); m.Host == project.MacOS && arch != nil &&
-		!slices.Contains([]string{"aarch64", "arm64"}, string(arch[1])) {
+	arch := jdkArchitecture.FindSubmatch(release)
+	if m.Host == project.MacOS && arch != nil && !slices.Contains([]string{"aarch64", "arm64"}, string(arch[1])) {
 		return result.Errorf(
 			result.JDKMismatch,
 			"The JDK in %s is for %s, and this Mac's legs need one for arm64. Set JAVA_HOME to an arm64 JDK.",
@@ -60,7 +58,7 @@ type Simulator struct {
 	udid string
 }
 
-// Simulator creates a simulator for ios, tvos or watchos. wishes are of the form "iPhone 16", "iPhone 16@18.2" or "@18".
+// Simulator creates a simulator for ios, tvos or watchos. A wish is of the form "iPhone 16", "iPhone 16@18.2" or "@18".
 func (m Machine) Simulator(ctx context.Context, family string, wishes []string) (*Simulator, error) {
 	m.sweep(ctx)
 	var listing struct{ Runtimes []runtime }
@@ -87,7 +85,8 @@ func (m Machine) Simulator(ctx context.Context, family string, wishes []string) 
 		return nil, err
 	}
 	name := "kmp-test-" + rand.Text()
-	if err = held.note(created{Simulator: name}); err == nil {
+	err = held.note(created{Simulator: name})
+	if err == nil {
 		text, err = m.simctl(ctx, "create", name, chosenType.Identifier, chosenRuntime.Identifier)
 	}
 	if err != nil {
@@ -109,7 +108,8 @@ func choose(runtimes []runtime, family string, wishes []string) (runtime, device
 	var name, version string
 	for _, wish := range wishes {
 		wishedName, wishedVersion, _ := strings.Cut(wish, "@")
-		if wishedName = strings.TrimSpace(wishedName); wishedName == "" || familyOf(wishedName) == family {
+		wishedName = strings.TrimSpace(wishedName)
+		if wishedName == "" || familyOf(wishedName) == family {
 			name, version = wishedName, strings.TrimSpace(wishedVersion)
 		}
 	}
@@ -167,17 +167,16 @@ func (s *Simulator) Boot(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, s.BootLimit)
 	defer cancel()
 	// With -b it boots the simulator if need be, and then waits.
-	if _, err := (proc.Command{Args: s.simctlCommand("bootstatus", s.udid, "-b"), Env: s.Env}).Output(
-		waiting,
-	); err != nil {
-		return cmp.Or(context.Cause(ctx), error(result.Errorf(
-			result.DeviceBootFailed,
-			"The simulator did not boot within %s: %v. Raise --stall-timeout, or choose another --simulator.",
-			s.BootLimit,
-			err,
-		)))
+	_, err := proc.Command{Args: s.simctlCommand("bootstatus", s.udid, "-b"), Env: s.Env}.Output(waiting)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	}
-	return nil
+	return result.Errorf(result.DeviceBootFailed,
+		"The simulator did not boot within %s: %v. Raise --stall-timeout, or choose another --simulator.",
+		s.BootLimit, err)
 }
 
 // Alive implements Device.
