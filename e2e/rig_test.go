@@ -62,7 +62,7 @@ var compile = sync.OnceValues(func() ([]byte, error) {
 		"-o",
 		scratch,
 		"./cmd/...",
-		"./internal/dev/testkit/fakedevices",
+		"./internal/dev/testkit/fakedevices/cmd/fakedevices",
 		"./internal/dev/testkit/fakemac",
 	)
 	build.Dir = ProjectRoot()

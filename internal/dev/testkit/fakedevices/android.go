@@ -1,4 +1,4 @@
-package main
+package fakedevices
 
 import (
 	"bufio"
@@ -74,7 +74,11 @@ func emulator(args []string) {
 		given["-snapshot"] != "" && !exists(filepath.Join(avd, "snapshots", given["-snapshot"])) {
 		violate("bad port, no display, or unknown AVD or snapshot")
 	}
-	for _, p := range []int{port, port + 1} {
+	ports := []int{port, port + 1}
+	if exists(state(noPortsFile)) {
+		ports = nil
+	}
+	for _, p := range ports {
 		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", p))
 		if err != nil {
 			violate("port %d is in use", p)

@@ -1,4 +1,4 @@
-package main
+package fakedevices
 
 import (
 	"crypto/rand"

@@ -1,8 +1,8 @@
-// Command fakedevices stands in for adb, emulator, sdkmanager, avdmanager and xcrun, by the name that it is started under.
+// Package fakedevices stands in for adb, emulator, sdkmanager, avdmanager and xcrun.
 //
 // Its state is in the folder that FAKE_DEVICES names. A call that the real tool would reject is
 // added to the file "violations" there, and the words in the file "faults" make it misbehave.
-package main
+package fakedevices
 
 import (
 	"fmt"
@@ -21,16 +21,22 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 )
 
-func main() {
-	tool, args := filepath.Base(os.Args[0]), os.Args[1:]
+// Main acts as the tool under whose name the program was started, and exits. Under any other name it returns.
+// A package's TestMain calls it first, so that its test binary can be the tools of a Lab.
+func Main() {
+	name, args := filepath.Base(os.Args[0]), os.Args[1:]
 	if slices.Equal(args, []string{"helper"}) {
 		time.Sleep(time.Hour)
-		return
+		os.Exit(0)
 	}
-	appendTo("calls", tool+" "+strings.Join(args, " "))
-	map[string]func([]string){"adb": adb, "emulator": emulator, "sdkmanager": sdkmanager, "avdmanager": avdmanager, "xcrun": xcrun}[tool](
-		args,
-	)
+	tools := map[string]func([]string){
+		"adb": adb, "emulator": emulator, "sdkmanager": sdkmanager, "avdmanager": avdmanager, "xcrun": xcrun,
+	}
+	if tool := tools[name]; tool != nil {
+		appendTo("calls", name+" "+strings.Join(args, " "))
+		tool(args)
+		os.Exit(0)
+	}
 }
 
 func state(names ...string) string {

@@ -20,7 +20,9 @@ type Answer struct {
 	Modules    []project.Module
 	Graph      project.Graph
 	BuildLogic []string
-	Tasks      []shardfile.Task
+	// Tests are recorded before the tasks.
+	Tests []gradle.TestEvent
+	Tasks []shardfile.Task
 }
 
 // Launch implements gradle.Launcher. It exits with 1 when a task has failed.
@@ -29,6 +31,9 @@ func (s Stub) Launch(_ context.Context, command proc.Command, _ io.Writer) (int,
 	records := []map[string]any{{"graph": answer.Graph, "build_logic": answer.BuildLogic}}
 	for _, module := range answer.Modules {
 		records = append(records, map[string]any{"module": module})
+	}
+	for _, test := range answer.Tests {
+		records = append(records, map[string]any{"test": test})
 	}
 	exitCode := 0
 	for _, task := range answer.Tasks {
