@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
@@ -20,7 +21,6 @@ func TestNoFieldOfItsHistoryIsLost(t *testing.T) {
 	for name, read := range map[string]any{
 		"timings.json":  store.Timings(),
 		"baseline.json": store.Baseline(),
-		"results.json":  store.Results()[1],
 		"trend.json":    map[string]any{"format": 1, "points": store.Trend()},
 	} {
 		text, err := json.Marshal(read)
@@ -31,6 +31,76 @@ func TestNoFieldOfItsHistoryIsLost(t *testing.T) {
 		Equal(t, name, got, want)
 	}
 	Equal(t, "warnings", store.Warnings, nil)
+}
+
+// storedResults is results.json as the release wrote it.
+type storedResults struct {
+	Legs    map[string]storedLeg
+	Modules map[string]storedModule
+}
+
+type storedLeg struct {
+	Fingerprint string
+	Green       bool
+	Tests       result.Tests
+	Data        map[string][]byte
+}
+
+type storedModule struct {
+	Fingerprint string
+	Files       []storedFile
+}
+
+type storedFile struct {
+	File  string
+	Lines []byte
+}
+
+// asStored reads all the data that some results name.
+func asStored(t *testing.T, results history.Results) storedResults {
+	stored := storedResults{Legs: map[string]storedLeg{}, Modules: map[string]storedModule{}}
+	for id, leg := range results.Legs {
+		data := map[string][]byte{}
+		for file, kept := range leg.Data {
+			content, err := kept.Read()
+			Must(t, err)
+			data[file] = content
+		}
+		stored.Legs[id] = storedLeg{Fingerprint: leg.Fingerprint, Green: leg.Green, Tests: leg.Tests, Data: data}
+	}
+	for path, module := range results.Modules {
+		var files []storedFile
+		lines := linesOf(t, module)
+		for _, file := range sets.Keys(lines) {
+			files = append(files, storedFile{File: file, Lines: lines[file].Pack()})
+		}
+		stored.Modules[path] = storedModule{Fingerprint: module.Fingerprint, Files: files}
+	}
+	return stored
+}
+
+func linesOf(t *testing.T, module history.ModuleResult) map[string]coverage.Lines {
+	packed, err := module.Files.Read()
+	Must(t, err)
+	files, err := history.UnpackFiles(packed)
+	Must(t, err)
+	return files
+}
+
+func TestItsResultsOpenWithTheirData(t *testing.T) {
+	c := newCheckout(t)
+	var want storedResults
+	c.read("history/shared/results.json", &want)
+	Equal(t, "results", asStored(t, c.history().Results()[1]), want)
+}
+
+func TestItsResultsKeepTheirDataWhenOthersAreAdded(t *testing.T) {
+	c := newCheckout(t)
+	var want storedResults
+	c.read("history/shared/results.json", &want)
+	want.Legs[":new:test"] = storedLeg{}
+	c.history().SaveResults(history.Results{Legs: map[string]history.LegResult{":new:test": {}}}, true)
+	Equal(t, "results", asStored(t, c.history().Results()[1]), want)
 }
 
 func TestItsTimingsShapeAPlan(t *testing.T) {
@@ -64,10 +134,10 @@ func TestItsTrendGoesOn(t *testing.T) {
 
 func TestItsModulesLinesAreUnpacked(t *testing.T) {
 	store := newCheckout(t).history()
-	lines, err := coverage.Unpack(store.Results()[1].Modules[":core"].Files[0].Lines)
-	Must(t, err)
 	var tally coverage.Tally
-	tally.Add(lines)
+	for _, lines := range linesOf(t, store.Results()[1].Modules[":core"]) {
+		tally.Add(lines)
+	}
 	Equal(t, "lines", tally.Lines, store.Baseline().Lines["core"])
 }
 

@@ -28,7 +28,7 @@ type Clean struct {
 func (c *Clean) names() []string {
 	names := []string{
 		workspace.LastRunDirName, workspace.ResultsDirName, workspace.ForcedDirName,
-		planfile.Name, envelope.FileName, evidence.FileName, gradle.ModelLogName,
+		planfile.Name, planfile.DataDirName, envelope.FileName, evidence.FileName, gradle.ModelLogName,
 	}
 	if c.All {
 		names = append(names, gradle.CacheDirName, workspace.ReportsDirName, workspace.SnapshotsDirName)

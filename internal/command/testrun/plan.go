@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -102,5 +101,5 @@ func writePlan(dir string, made *planfile.Plan) error {
 	if err := store.MakeDir(dir); err != nil {
 		return err
 	}
-	return store.WriteJSON(filepath.Join(dir, planfile.Name), made)
+	return made.Write(dir)
 }

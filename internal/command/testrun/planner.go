@@ -152,7 +152,7 @@ func sourcesOf(
 func (p planner) ownPaths() []string {
 	s := p.session
 	outputs := append([]string{s.Options.History, s.EventsFile}, p.outputs...)
-	for _, name := range []string{planfile.Name, envelope.FileName, evidence.FileName} {
+	for _, name := range []string{planfile.Name, planfile.DataDirName, envelope.FileName, evidence.FileName} {
 		outputs = append(outputs, filepath.Join(s.Options.Out, name))
 	}
 	var paths []string

@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of every file in the folder.
-const Format = 1
+const Format = 2
 
 // The two parts of the folder. CI keeps the shared one from the default branch,
 // and the branch's in each pull request's own cache scope.
@@ -32,11 +32,13 @@ type Store struct {
 	written []string
 }
 
-func load[T any](s *Store, names ...string) (value T, found bool) {
+func (s *Store) path(part, name string) string { return filepath.Join(s.Dir, part, name) }
+
+func load[T any](s *Store, part, name string) (value T, found bool) {
 	if s.Dir == "" {
 		return value, false
 	}
-	path := filepath.Join(append([]string{s.Dir}, names...)...)
+	path := s.path(part, name)
 	var read T
 	err := store.ReadJSON(path, Format, &read)
 	if err == nil {
@@ -52,20 +54,28 @@ func load[T any](s *Store, names ...string) (value T, found bool) {
 	return value, false
 }
 
-func (s *Store) save(value any, names ...string) {
-	path := filepath.Join(append([]string{s.Dir}, names...)...)
-	if s.Dir == "" || slices.Contains(s.tooNew, path) {
-		return
+// readyToSave makes the folder, and reports whether a file that was loaded may be replaced.
+func (s *Store) readyToSave(part, name string) bool {
+	if s.Dir == "" || slices.Contains(s.tooNew, s.path(part, name)) {
+		return false
 	}
-	err := store.MakeDir(s.Dir)
-	if err == nil {
-		err = store.WriteJSON(path, value)
-	}
-	if err != nil {
+	if err := store.MakeDir(s.Dir); err != nil {
 		s.warn(err)
-		return
+		return false
 	}
-	s.written = append(s.written, names[0])
+	return true
+}
+
+func (s *Store) save(value any, part, name string) (saved bool) {
+	if !s.readyToSave(part, name) {
+		return false
+	}
+	if err := store.WriteJSON(s.path(part, name), value); err != nil {
+		s.warn(err)
+		return false
+	}
+	s.written = append(s.written, part)
+	return true
 }
 
 // Wrote reports whether a file was saved in SharedDir or BranchDir.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/repopath"
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
-	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/blob"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/gate"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
@@ -216,9 +216,8 @@ type Coverage struct {
 	Unmeasured []string `json:"unmeasured,omitempty"`
 	// Data maps each execution data file of the build to its leg.
 	Data map[string]string `json:"data,omitempty"`
-	// CarriedData holds the content of those files for legs that do not run but count towards a
-	// module that is measured.
-	CarriedData map[string][]byte `json:"carried_data,omitempty"`
+	// CarriedData holds those files of the legs that do not run, and count towards a module that is measured.
+	CarriedData map[string]blob.Blob `json:"carried_data_files,omitempty"`
 }
 
 // Report is a coverage report task.
@@ -235,9 +234,10 @@ type ModuleCoverage struct {
 	Module string                `json:"module"`
 	Expect result.CoverageStatus `json:"expect"`
 	// Feeders are the legs that run and can execute the module's code.
-	Feeders     []string               `json:"feeders,omitempty"`
-	Fingerprint string                 `json:"fingerprint,omitempty"`
-	Carried     []history.FileCoverage `json:"carried,omitempty"`
+	Feeders     []string `json:"feeders,omitempty"`
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	// Carried holds the lines that an earlier run measured.
+	Carried blob.Blob `json:"carried_file,omitzero"`
 }
 
 // Seal sets the format and the id.
@@ -273,6 +273,7 @@ func Read(path string) (*Plan, error) {
 			path,
 		)
 	}
+	plan.Coverage.findData(path)
 	return &plan, nil
 }
 

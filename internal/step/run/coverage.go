@@ -70,7 +70,10 @@ func (c *coverageRun) replaceData(chosen func(*leg) bool) error {
 	}
 	contents := map[string][]byte{}
 	for _, file := range files {
-		content := c.plan.CarriedData[file]
+		content, err := c.plan.ReadCarried(file)
+		if err != nil {
+			return err
+		}
 		// With no data at all JaCoCo skips its report, and an untested module would vanish from the total.
 		if content != nil || strings.HasSuffix(file, ".exec") {
 			contents[file] = content

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/fakegradle"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/blob"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/events"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/shardfile"
@@ -56,7 +57,7 @@ func runShard(t *testing.T, checkout Dir, launches ...launch) run.Outcome {
 			{CoverageReport: project.CoverageReport{Task: reportTask}, Modules: []string{":a"}},
 		},
 		Data:        map[string]string{ownData: testTask, idleData: ":a:idle"},
-		CarriedData: map[string][]byte{idleData: []byte("carried")},
+		CarriedData: map[string]blob.Blob{idleData: blob.Of([]byte("carried"))},
 	}}
 	stub := fakegradle.Stub(func([]string) fakegradle.Answer {
 		if len(launches) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
@@ -45,6 +46,19 @@ func (f File) Read(parse func(io.Reader) error) error {
 		return fmt.Errorf("%w: it is larger than %d GiB", xmlscan.ErrLimit, MaxReportBytes>>30)
 	}
 	return parse(file)
+}
+
+// ReadAll returns the content of a file that is small enough to hold.
+func (f File) ReadAll() ([]byte, error) {
+	var content []byte
+	err := f.Read(func(r io.Reader) (err error) {
+		content, err = io.ReadAll(io.LimitReader(r, store.MaxBytes+1))
+		return err
+	})
+	if len(content) > store.MaxBytes {
+		return nil, fmt.Errorf("%w: it is larger than %d MiB", xmlscan.ErrLimit, store.MaxBytes>>20)
+	}
+	return content, err
 }
 
 // Problem says why the file could not be read, and what to do about it. task wrote the file, or is "" if unknown.

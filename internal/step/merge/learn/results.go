@@ -1,12 +1,11 @@
 package learn
 
 import (
-	"io"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/blob"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
@@ -46,11 +45,9 @@ func Results(shards *planned.Shards, joined covjoin.Joined) history.Results {
 }
 
 func moduleResult(fingerprint string, files map[string]coverage.Lines) history.ModuleResult {
-	kept := history.ModuleResult{Fingerprint: fingerprint}
-	for _, file := range sets.Keys(files) {
-		kept.Files = append(kept.Files, history.FileCoverage{File: file, Lines: files[file].Pack()})
-	}
-	return kept
+	// The lines are packed again when they are saved, so that they are not held twice.
+	packed, _ := blob.From(func() ([]byte, error) { return history.PackFiles(files), nil })
+	return history.ModuleResult{Fingerprint: fingerprint, Files: packed}
 }
 
 func legResult(leg *planned.Leg, graph project.Graph) history.LegResult {
@@ -87,16 +84,14 @@ func finalizerFailed(task string, folder *planned.Folder, graph project.Graph) b
 }
 
 // executionData returns the coverage agent's files by their paths in the build, or nil if any cannot be read.
-func executionData(part *planned.Part) map[string][]byte {
-	data := map[string][]byte{}
+func executionData(part *planned.Part) map[string]blob.Blob {
+	data := map[string]blob.Blob{}
 	for file, copied := range part.Ran.CoverageData {
-		err := part.Folder.File(copied).Read(func(content io.Reader) (err error) {
-			data[file], err = io.ReadAll(io.LimitReader(content, store.MaxBytes))
-			return err
-		})
+		content, err := blob.From(part.Folder.File(copied).ReadAll)
 		if err != nil {
 			return nil
 		}
+		data[file] = content
 	}
 	return data
 }

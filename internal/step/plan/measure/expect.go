@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/blob"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
@@ -73,7 +74,7 @@ func (ms Modules) carryData(coverage *planfile.Coverage, legs []planfile.Leg) {
 				continue
 			}
 			if coverage.CarriedData == nil {
-				coverage.CarriedData = map[string][]byte{}
+				coverage.CarriedData = map[string]blob.Blob{}
 			}
 			coverage.CarriedData[file] = data
 		}

@@ -3,6 +3,7 @@ package narrow
 import (
 	"slices"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/format/blob"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
@@ -71,12 +72,12 @@ func (e Earlier) Leg(leg planfile.Leg) (found history.LegResult, green bool) {
 }
 
 // Coverage finds a module's lines from a run with the same inputs.
-func (e Earlier) Coverage(module, fingerprint string) (files []history.FileCoverage, found bool) {
+func (e Earlier) Coverage(module, fingerprint string) (files blob.Blob, found bool) {
 	for _, results := range e {
 		earlier := results.Modules[module]
 		if fingerprint != "" && earlier.Fingerprint == fingerprint {
 			return earlier.Files, true
 		}
 	}
-	return nil, false
+	return blob.Blob{}, false
 }

@@ -1,14 +1,13 @@
 package planned
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
-	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/project"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/parse/coverage"
 	"github.com/kmp-test-action/kmp-test-action/internal/step/merge/collect"
 )
 
@@ -43,7 +42,8 @@ func (s *Shards) addCoverage(folder *Folder) {
 }
 
 // expectedCoverage says for each measured module whether the legs and reports that the plan counted on came through.
-func (s *Shards) expectedCoverage() []collect.ExpectedCoverage {
+// The list is usable also with an error, which is about the first module whose carried lines cannot be read.
+func (s *Shards) expectedCoverage() ([]collect.ExpectedCoverage, error) {
 	ranToItsEnd := sets.Set{}
 	for _, leg := range s.Legs {
 		ranToItsEnd[leg.Planned.Task] = leg.ranToItsEnd()
@@ -51,21 +51,27 @@ func (s *Shards) expectedCoverage() []collect.ExpectedCoverage {
 	lacksReport, onBrokenShard := s.withoutReports()
 
 	var all []collect.ExpectedCoverage
+	var firstErr error
 	for _, module := range s.Plan.Coverage.Modules {
 		lacksLeg := slices.ContainsFunc(module.Feeders, func(task string) bool { return !ranToItsEnd[task] })
 		expected := collect.ExpectedCoverage{
 			Module:      module.Module,
 			Status:      module.Expect,
-			Carried:     unpack(module.Carried),
 			CutShort:    lacksLeg || onBrokenShard[module.Module],
 			LacksReport: lacksReport[module.Module],
 		}
 		if module.Expect == result.CarriedOver {
 			expected.Tool = s.Plan.Coverage.Reports[0].Tool
 		}
+		carried, err := module.CarriedLines()
+		if err != nil {
+			expected.Status = result.NotRun
+			firstErr = cmp.Or(firstErr, err)
+		}
+		expected.Carried = carried
 		all = append(all, expected)
 	}
-	return all
+	return all, firstErr
 }
 
 // withoutReports returns the modules on which some shard was to report and has not,
@@ -91,14 +97,4 @@ func (s *Shards) withoutReports() (all, onBrokenShard sets.Set) {
 		}
 	}
 	return all, onBrokenShard
-}
-
-func unpack(files []history.FileCoverage) map[string]coverage.Lines {
-	byFile := map[string]coverage.Lines{}
-	for _, file := range files {
-		if lines, err := coverage.Unpack(file.Lines); err == nil {
-			byFile[file.File] = lines
-		}
-	}
-	return byFile
 }

@@ -144,7 +144,9 @@ func (s *Shards) Collect(addOthers func(*collect.Run), into *result.Result) coll
 	addOthers(&run)
 	run.Gaps = s.gaps(run.Modules.Tests())
 	if s.isWholeRun() {
-		run.Expected = s.expectedCoverage()
+		expected, err := s.expectedCoverage()
+		into.Fail(err)
+		run.Expected = expected
 	}
 	return run
 }

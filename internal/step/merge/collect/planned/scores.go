@@ -1,13 +1,11 @@
 package planned
 
 import (
-	"io"
-
 	"github.com/kmp-test-action/kmp-test-action/internal/base/sets"
 	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
-	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 	"github.com/kmp-test-action/kmp-test-action/internal/parse/scores"
+	"github.com/kmp-test-action/kmp-test-action/internal/step/merge/collect"
 )
 
 // readScores reads a benchmark's results, up to the first file that cannot be read.
@@ -18,20 +16,21 @@ func (p *Part) readScores() ([]result.Score, []result.Problem) {
 	var all []result.Score
 	for _, name := range p.Ran.Scores {
 		file := p.Folder.File(name)
-		err := file.Read(func(content io.Reader) error {
-			data, err := io.ReadAll(io.LimitReader(content, store.MaxBytes))
-			if err != nil {
-				return err
-			}
-			found, err := scores.Parse(data)
-			all = append(all, found...)
-			return err
-		})
+		found, err := parseScores(file)
+		all = append(all, found...)
 		if err != nil {
 			return all, []result.Problem{file.Problem(err, p.Ran.Task)}
 		}
 	}
 	return all, nil
+}
+
+func parseScores(file collect.File) ([]result.Score, error) {
+	content, err := file.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	return scores.Parse(content)
 }
 
 // AddScores fills in the block of a benchmark run. baseline may be nil.
