@@ -1,10 +1,3 @@
-// Package matrix splits test tasks into CI jobs by what the jobs really cost.
-//
-// A shard pays its runner's start-up, then runs its legs and everything they need, each task once.
-// It takes at least its longest chain of tasks, and is billed in whole minutes. Legs that share
-// compilation are therefore cheaper together, which a split by test time alone cannot see.
-//
-// Split is pure: the same workload gives the same plan, in whatever order its legs are listed.
 package matrix
 
 import (
