@@ -1,4 +1,4 @@
-# kmp-test in GitLab CI. The exit code is the gate, and GitLab reads the merged JUnit file.
+# kmp-test in GitLab CI. The exit code fails the job, and GitLab reads the merged JUnit file.
 test:
   image: eclipse-temurin:17-jdk
   before_script:

@@ -1,3 +1,4 @@
+# Add the same JDK and set-up steps to plan and shard. Give scope and the coverage gates to the plan step.
 name: Tests
 on:
   pull_request:
@@ -28,7 +29,7 @@ jobs:
         with:
           command: run
           shard: ${{ matrix.id }}
-  tests: # the one job to require: it fails when the plan or a shard is missing too
+  tests: # Require only this job. It also fails when the plan or a shard is missing.
     needs: [plan, shard]
     if: always()
     runs-on: ubuntu-latest

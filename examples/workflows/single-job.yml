@@ -1,3 +1,4 @@
+# Runs every test that one Linux runner can, on the runner's own JDK. Add your JDK and cache steps before the action.
 name: Tests
 on:
   pull_request:

@@ -92,7 +92,7 @@ func TestEveryConfigInTheDocsIsValid(t *testing.T) {
 	}
 	configs := 0
 	for _, text := range examples(t, "json") {
-		if strings.Contains(text, `"defaults"`) || strings.Contains(text, `"moduleGates"`) {
+		if regexp.MustCompile(`"(defaults|moduleGates|quarantine|allowUnchecked)"`).MatchString(text) {
 			configs++
 			var plain any
 			testkit.Must(t, json.Unmarshal([]byte(text), &plain))
@@ -151,6 +151,7 @@ func TestEveryCommandInTheDocsIsValid(t *testing.T) {
 			testkit.Contains(t, "\n"+repo(t).Read("Makefile"), "\n"+words[1]+":")
 		case words[0] == "go":
 			_, err = os.Stat(repo(t).Path(words[2]))
+		case slices.Contains([]string{"curl", "git", "gradle"}, words[0]): // other tools' commands
 		default:
 			t.Errorf("no test knows what to make of %s", line)
 		}
