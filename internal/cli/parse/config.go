@@ -107,7 +107,7 @@ func (f *configFile) check(g Grammar, path string) error {
 			problems = append(problems, invalidConfig(path, incomplete, entry.Test))
 		}
 	}
-	for _, wrong := range f.Config.Check() {
+	for _, wrong := range f.Check() {
 		problems = append(problems, invalidConfig(path, "%s", wrong))
 	}
 	if len(f.Defaults) > 0 {
