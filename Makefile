@@ -53,9 +53,9 @@ ship:
 fuzz:
 	scripts/fuzz.sh $(TIME)
 
-# To run some: make bench ONLY=merge
+# To run some: make bench ONLY=merge. ONLY=replay needs the network, and lists its variables when REPO is missing.
 bench:
-	scripts/offline.sh go run ./internal/dev/bench $(ONLY)
+	$(if $(filter replay,$(ONLY)),,scripts/offline.sh) go run ./internal/dev/bench $(ONLY)
 
 generate:
 	go generate ./...

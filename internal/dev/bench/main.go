@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/replay"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/workload"
 	"github.com/kmp-test-action/kmp-test-action/matrix"
 )
@@ -32,13 +33,14 @@ func main() {
 
 	all := map[string]func(){"parallel": b.parallel, "merge": b.merge, "planner": planner,
 		"java-shards": func() { b.shards(java()) }, "kotlin-shards": func() { b.shards(kotlin()) }}
+	all["replay"] = func() { must(replay.Main(b.path("kmp-test"))) }
 	names := os.Args[1:]
 	if len(names) == 0 {
 		names = []string{"parallel", "merge", "planner"} // the others take 20 minutes or more each
 	}
 	for _, name := range names {
 		if all[name] == nil {
-			must(fmt.Errorf("%s is not parallel, merge, planner, java-shards or kotlin-shards", name))
+			must(fmt.Errorf("%s is not parallel, merge, planner, replay, java-shards or kotlin-shards", name))
 		}
 		all[name]()
 		fmt.Println()
