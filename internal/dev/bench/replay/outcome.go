@@ -29,7 +29,7 @@ func outcomeOf(merged *result.Result, report string) outcome {
 	for _, module := range merged.Modules {
 		for _, leg := range module.Legs {
 			if leg.Status != result.LegReused {
-				found.Tests[leg.Task] = leg.Tests.Total
+				found.Tests[taskPath(module.Name, leg.Task)] = leg.Tests.Total
 			}
 		}
 	}
@@ -39,6 +39,14 @@ func outcomeOf(merged *result.Result, report string) outcome {
 		}
 	}
 	return found
+}
+
+// taskPath takes a module's name as the envelope has it: without the first colon, and ":" for the root.
+func taskPath(module, task string) string {
+	if module == ":" {
+		return ":" + task
+	}
+	return ":" + module + ":" + task
 }
 
 // missedLines returns the list in a module's section of the report.

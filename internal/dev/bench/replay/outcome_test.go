@@ -36,6 +36,17 @@ func TestTheDefaultBranchMustRunEveryLegOfPlainGradle(t *testing.T) {
 	testkit.Equal(t, "differences", missingLegs(ours, plain), []string{":b:test ran only in plain Gradle"})
 }
 
+func TestTheLegsThatRanAreNamedAsGradleNamesThem(t *testing.T) {
+	ran := result.Leg{Task: "test", Status: result.LegPassed, Tests: result.Tests{Total: 2}}
+	reused := result.Leg{Task: "jsTest", Status: result.LegReused, Tests: result.Tests{Total: 5}}
+	merged := &result.Result{Modules: []result.Module{
+		{Name: ":", Legs: []result.Leg{ran}},
+		{Name: "core:cart", Legs: []result.Leg{ran, reused}},
+	}}
+
+	testkit.Equal(t, "tests", outcomeOf(merged, "").Tests, map[string]int{":test": 2, ":core:cart:test": 2})
+}
+
 // covering is a run in which the module cart has three lines, and misses some of them.
 func covering(missed ...int) outcome {
 	module := result.ModuleCoverage{
