@@ -67,11 +67,19 @@ func TestDifferencesInCoveredLines(t *testing.T) {
 		pull outcome
 		want []string
 	}{
-		"the same lines":      {pull: covering(1)},
-		"nothing ran":         {pull: outcome{}},
-		"figures carried on":  {pull: outcome{Coverage: map[string]moduleLines{"cart": {Ratio: result.Ratio{Covered: 2, Missed: 1}}}}},
-		"as many, but others": {covering(2), []string{"cart misses other lines than on the default branch"}},
-		"fewer":               {covering(1, 3), []string{"cart has 1 of 3 lines covered, and 2 of 3 on the default branch"}},
+		"the same lines": {pull: covering(1)},
+		"nothing ran":    {pull: outcome{}},
+		"figures carried over": {
+			pull: outcome{Coverage: map[string]moduleLines{"cart": {Ratio: result.Ratio{Covered: 2, Missed: 1}}}},
+		},
+		"as many, but others": {
+			covering(2),
+			[]string{"cart misses other lines than on the default branch"},
+		},
+		"fewer": {
+			covering(1, 3),
+			[]string{"cart has 1 of 3 lines covered, and 2 of 3 on the default branch"},
+		},
 		"tests without coverage": {
 			outcome{Tests: map[string]int{":cart:test": 1}},
 			[]string{"cart has 0 of 0 lines covered, and 2 of 3 on the default branch"},

@@ -12,11 +12,10 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/planfile"
 )
 
-// The artifacts.
-const (
-	planEntry entry = "plan"
-	shardsDir       = "shards"
-)
+// planEntry and the shards' entries are artifacts.
+const planEntry entry = "plan"
+
+const shardsDir = "shards"
 
 func shardEntry(id string) entry { return entry(shardsDir + "/" + id) }
 
@@ -69,12 +68,18 @@ func (w workflow) planJob(ctx context.Context, e event) (*job, []string, error) 
 		return nil, nil, err
 	}
 	j.cost.Tests = len(shards) <= 1
-	toSave := append(warmEntries(), planEntry)
+	toSave := []entry{planEntry}
 	if len(shards) == 1 {
 		if err := w.runShard(ctx, j, shards[0]); err != nil {
 			return nil, nil, err
 		}
 		toSave = append(toSave, shardEntry(shards[0]))
+	}
+	for _, warm := range warmEntries() {
+		// A save of an entry that the job has not restored would hide the whole one.
+		if _, taken := j.restored[warm]; taken {
+			toSave = append(toSave, warm)
+		}
 	}
 	return j, shards, j.finish(ctx, toSave...)
 }
