@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -26,17 +25,18 @@ type Copy struct {
 // NewCopy uses the same folder for a checkout each time, so that it replaces what a killed run left.
 func NewCopy(ctx context.Context, w *workspace.Workspace, cacheDir string) (*Copy, error) {
 	home := filepath.Join(cacheDir, "mutate", store.Hash(w.Root))
-	// A build without a name of its own takes its folder's.
+	// The copy keeps the folder's name, since Gradle names a build after its folder by default.
 	c := &Copy{Root: filepath.Join(home, filepath.Base(w.Root)), lock: flock.New(home + ".lock")}
 	c.Dir = filepath.Join(c.Root, w.Project)
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	if locked, err := c.lock.TryLock(); !locked {
-		return nil, cmp.Or(
-			err,
-			error(result.Errorf(result.LockHeld, "Another kmp-test is mutating %s. Wait for it.", w.Root)),
-		)
+	locked, err := c.lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, result.Errorf(result.LockHeld, "Another kmp-test is mutating %s. Wait for it.", w.Root)
 	}
 	if err := c.replace(ctx, w); err != nil {
 		c.Remove()
@@ -57,21 +57,30 @@ func (c *Copy) replace(ctx context.Context, w *workspace.Workspace) error {
 	return c.fill(w)
 }
 
-// fill also takes what git ignores, such as local.properties, but no build's output.
-func (c *Copy) fill(w *workspace.Workspace) (err error) {
+// fill copies the files. It also takes those that git ignores, such as local.properties.
+func (c *Copy) fill(w *workspace.Workspace) error {
+	var err error
 	w.Walk("", func(file string, entry fs.DirEntry) bool {
-		from, to := w.Abs(file), filepath.Join(c.Root, file)
-		switch {
-		case err != nil:
-		case entry.IsDir():
-			return !store.IsOwnDir(from) && from != filepath.Dir(c.Root) &&
-				(entry.Name() != "build" || len(w.Sources().Under(file)) > 0)
-		case entry.Type().IsRegular() || entry.Type()&fs.ModeSymlink != 0:
-			err = copyFile(from, to)
+		if err != nil {
+			return false
+		}
+		if entry.IsDir() {
+			return c.takesFolder(w, file)
+		}
+		if entry.Type().IsRegular() || entry.Type()&fs.ModeSymlink != 0 {
+			err = copyFile(w.Abs(file), filepath.Join(c.Root, file))
 		}
 		return false
 	})
 	return err
+}
+
+// takesFolder leaves out our own folders, the copy itself, and what a build has written.
+func (c *Copy) takesFolder(w *workspace.Workspace, dir string) bool {
+	if store.IsOwnDir(w.Abs(dir)) || w.Abs(dir) == filepath.Dir(c.Root) {
+		return false
+	}
+	return filepath.Base(dir) != "build" || len(w.Sources().Under(dir)) > 0
 }
 
 func copyFile(from, to string) error {
@@ -81,12 +90,16 @@ func copyFile(from, to string) error {
 	if target, err := os.Readlink(from); err == nil {
 		return os.Symlink(target, to)
 	}
-	info, statErr := os.Stat(from)
-	content, readErr := os.ReadFile(from)
-	if err := cmp.Or(statErr, readErr); err != nil {
+	info, err := os.Stat(from)
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, content, info.Mode().Perm()|0o200)
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	const ownerMayWrite = 0o200
+	return os.WriteFile(to, content, info.Mode().Perm()|ownerMayWrite)
 }
 
 // with applies a mutation for the length of a call. No link can lead the edit out of the copy.
@@ -104,7 +117,8 @@ func (c *Copy) with(m Mutation, call func()) error {
 	if !strings.HasPrefix(text[min(m.at, len(text)):], m.Find) {
 		return fmt.Errorf("%s was edited while it was being copied", m.File)
 	}
-	if err := root.WriteFile(m.File, []byte(text[:m.at]+m.Replace+text[m.at+len(m.Find):]), 0o644); err != nil {
+	mutated := text[:m.at] + m.Replace + text[m.at+len(m.Find):]
+	if err := root.WriteFile(m.File, []byte(mutated), 0o644); err != nil {
 		return err
 	}
 	call()
@@ -113,5 +127,6 @@ func (c *Copy) with(m Mutation, call func()) error {
 
 // Remove deletes the copy.
 func (c *Copy) Remove() {
-	_, _ = os.RemoveAll(filepath.Dir(c.Root)), c.lock.Close() // the next run deletes what is left
+	_ = os.RemoveAll(filepath.Dir(c.Root)) // the next run deletes what is left
+	_ = c.lock.Close()                     // the lock ends with the process anyway
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
+// mostLinesShown limits the lines that a message lists.
+const mostLinesShown = 10
+
 // Mutation is one deliberate fault, as a manifest has it.
 type Mutation struct {
 	Label   string `json:"label"`
@@ -39,11 +42,8 @@ func ReadManifest(path string, w *workspace.Workspace) ([]Mutation, error) {
 	case err != nil:
 		return nil, err
 	case len(mutations) == 0:
-		return nil, result.Errorf(
-			result.InvalidManifest,
-			"%s lists no mutation. Each needs file, find and replace.",
-			path,
-		)
+		const message = "%s lists no mutation. Each needs file, find and replace."
+		return nil, result.Errorf(result.InvalidManifest, message, path)
 	}
 	var problems []error
 	for i := range mutations {
@@ -58,49 +58,68 @@ func ReadManifest(path string, w *workspace.Workspace) ([]Mutation, error) {
 
 // locate finds the mutation's place, or says what is wrong with it.
 func (m *Mutation) locate(w *workspace.Workspace) (wrong string) {
-	if task, test, _ := strings.Cut(m.Test, "::"); m.Test != "" && (task == "" || !strings.Contains(test, ".")) {
+	task, test, _ := strings.Cut(m.Test, "::")
+	if m.Test != "" && (task == "" || !strings.Contains(test, ".")) {
 		return "write its test as TASK::CLASS.METHOD, such as :shared:jvmTest::trip.ClampTest.inside"
 	}
-	typed := strings.ReplaceAll(m.File, `\`, "/")
-	files := w.Sources().Named(path.Base(typed))
-	i := max(slices.Index(files, path.Join(w.Project, typed)), slices.Index(files, path.Clean(typed)))
-	if i < 0 {
-		return fmt.Sprintf(
-			"the repository has no file %q. Give its path from the repository's or the build's folder",
-			m.File,
-		)
+	file, found := findSource(w, m.File)
+	if !found {
+		const noFile = "the repository has no file %q. Give its path from the repository's or the build's folder"
+		return fmt.Sprintf(noFile, m.File)
 	}
-	raw, _ := os.ReadFile(w.Abs(files[i])) // what cannot be read holds no match
+	raw, _ := os.ReadFile(w.Abs(file)) // what cannot be read holds no match
 	text := string(raw)
-	m.File, m.Find, m.Replace = files[i], withLineEndsOf(text, m.Find), withLineEndsOf(text, m.Replace)
+	m.File = file
+	m.Find = withLineEndsOf(text, m.Find)
+	m.Replace = withLineEndsOf(text, m.Replace)
 	if m.Find == "" || m.Find == m.Replace {
 		return "give it a find, and a replace that differs"
 	}
-	var lines []int
-	for from, line := 0, 1; strings.Contains(text[from:], m.Find); {
-		at := from + strings.Index(text[from:], m.Find)
-		if line += strings.Count(text[from:at], "\n"); m.Line == 0 || m.Line == line {
-			m.at, lines = at, append(lines, line)
-		}
-		from, line = at+len(m.Find), line+strings.Count(m.Find, "\n")
-	}
+	offsets, lines := m.occurrences(text)
 	switch {
 	case len(lines) == 0:
 		return fmt.Sprintf("%q is not in %s, or not on that line", m.Find, m.File)
 	case len(lines) > 1:
-		return fmt.Sprintf(
-			"%q is on lines %v of %s. Make it longer, or add a line",
-			m.Find,
-			lines[:min(len(lines), 10)],
-			m.File,
-		)
+		shown := lines[:min(len(lines), mostLinesShown)]
+		return fmt.Sprintf("%q is on lines %v of %s. Make it longer, or add a line", m.Find, shown, m.File)
 	}
+	m.at = offsets[0]
 	m.Line = lines[0]
 	return ""
 }
 
+// findSource takes a path from the repository's or the build's folder, and returns it from the repository's.
+func findSource(w *workspace.Workspace, typed string) (file string, found bool) {
+	typed = strings.ReplaceAll(typed, `\`, "/")
+	files := w.Sources().Named(path.Base(typed))
+	i := max(slices.Index(files, path.Join(w.Project, typed)), slices.Index(files, path.Clean(typed)))
+	if i < 0 {
+		return "", false
+	}
+	return files[i], true
+}
+
+// occurrences lists where Find starts in a text. If the mutation names a line, only that line counts.
+func (m *Mutation) occurrences(text string) (offsets, lines []int) {
+	from, line := 0, 1
+	for {
+		before, _, found := strings.Cut(text[from:], m.Find)
+		if !found {
+			return offsets, lines
+		}
+		line += strings.Count(before, "\n")
+		if m.Line == 0 || m.Line == line {
+			offsets = append(offsets, from+len(before))
+			lines = append(lines, line)
+		}
+		from += len(before) + len(m.Find)
+		line += strings.Count(m.Find, "\n")
+	}
+}
+
 func withLineEndsOf(file, text string) string {
-	if text = strings.ReplaceAll(text, "\r\n", "\n"); strings.Contains(file, "\r\n") {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if strings.Contains(file, "\r\n") {
 		return strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return text

@@ -1,8 +1,8 @@
-// Package mutate owns mutation testing: putting deliberate faults into a copy of the tree, and judging what the tests make of each.
+// Package mutate owns mutation testing. It puts deliberate faults into a copy of the tree,
+// and judges what the tests make of each.
 package mutate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +55,7 @@ func (t *Trial) add(m Mutation) {
 	t.Named[task] = append(t.Named[task], strings.Replace(test, "#", ".", 1))
 }
 
-// requireGreen refuses a baseline that is not, since any mutation would then seem to be killed.
+// requireGreen runs a trial without a mutation. It must pass, or else any mutation would seem to be killed.
 func (e *Experiment) requireGreen(trial Trial) (*result.Result, []coverage.Source, error) {
 	e.Say("Running the tests without a mutation")
 	r, sources := e.Run(trial)
@@ -63,14 +63,14 @@ func (e *Experiment) requireGreen(trial Trial) (*result.Result, []coverage.Sourc
 	if r.ExitCode == 0 && (trial.Named == nil || r.Tests.Passed > 0) {
 		return r, sources, nil
 	}
-	e.Result.Modules, e.Result.Tests, e.Result.Errors = r.Modules, r.Tests, append(e.Result.Errors, r.Errors...)
-	if r.ExitCode == 3 {
+	e.Result.Modules = r.Modules
+	e.Result.Tests = r.Tests
+	e.Result.Errors = append(e.Result.Errors, r.Errors...)
+	if r.ExitCode == 3 { // the run could not finish, which says nothing of the tests
 		return nil, nil, errStopped
 	}
-	return nil, nil, result.Errorf(
-		result.BaselineFailed,
-		"The tests do not pass without a mutation, or a named one did not run. Fix that first.",
-	)
+	const message = "The tests do not pass without a mutation, or a named one did not run. Fix that first."
+	return nil, nil, result.Errorf(result.BaselineFailed, message)
 }
 
 // errStopped ends an experiment whose result already says why.
@@ -85,14 +85,16 @@ func (e *Experiment) FromManifest(ctx context.Context, mutations []Mutation) err
 			affected.add(m)
 			continue
 		}
-		// Each by itself, since a name that matches nothing would hide among the others.
-		var named Trial
-		if named.add(m); !checked[m.Test] {
-			if _, _, err := e.requireGreen(named); err != nil {
-				return unlessStopped(err)
-			}
+		if checked[m.Test] {
+			continue
 		}
-		checked[m.Test] = true
+		checked.Add(m.Test)
+		// Each named test runs by itself, since a name that matches nothing would hide among the others.
+		var named Trial
+		named.add(m)
+		if _, _, err := e.requireGreen(named); err != nil {
+			return unlessStopped(err)
+		}
 	}
 	if len(affected.Files) > 0 {
 		if _, _, err := e.requireGreen(affected); err != nil {
@@ -109,8 +111,8 @@ func unlessStopped(err error) error {
 	return err
 }
 
-// FromChanges tries up to most mutations of its own on the changed lines, which are given by file.
-func (e *Experiment) FromChanges(ctx context.Context, changed map[string][][2]int, most int) error {
+// FromChanges proposes mutations on the changed lines, which are given by file. It tries no more than limit.
+func (e *Experiment) FromChanges(ctx context.Context, changed map[string][][2]int, limit int) error {
 	files := slices.DeleteFunc(sets.Keys(changed), func(file string) bool { return !repopath.IsCode(file) })
 	if len(files) == 0 {
 		return e.try(ctx, nil, 0)
@@ -120,19 +122,20 @@ func (e *Experiment) FromChanges(ctx context.Context, changed map[string][][2]in
 		return unlessStopped(err)
 	}
 	if baseline.Tasks.Total > 0 && baseline.Coverage.TotalLines == nil {
-		return result.Errorf(
-			result.CoverageDataUnavailable,
-			"Mutations are proposed for covered lines, and there is no coverage. Apply the Kover or JaCoCo plugin, or give a --manifest.",
-		)
+		const message = "Mutations are proposed for covered lines, and there is no coverage. " +
+			"Apply the Kover or JaCoCo plugin, or give a --manifest."
+		return result.Errorf(result.CoverageDataUnavailable, message)
 	}
 	var mutations []Mutation
 	for _, source := range sources {
-		if source.Changed = changed[source.Path]; len(source.Changed) > 0 {
+		source.Changed = changed[source.Path]
+		if len(source.Changed) > 0 {
 			text, _ := os.ReadFile(filepath.Join(e.Copy.Root, source.Path)) // a report has just named it
 			mutations = append(mutations, Propose(source, string(text))...)
 		}
 	}
-	return e.try(ctx, mutations[:min(len(mutations), most)], max(0, len(mutations)-most))
+	tried := min(len(mutations), limit)
+	return e.try(ctx, mutations[:tried], len(mutations)-tried)
 }
 
 func (e *Experiment) try(ctx context.Context, mutations []Mutation, notRun int) error {
@@ -142,23 +145,14 @@ func (e *Experiment) try(ctx context.Context, mutations []Mutation, notRun int) 
 		NotRun:  notRun,
 	}
 	e.Result.Mutation = all
-	defer e.conclude(all)
+	defer conclude(e.Result)
 	for i, m := range mutations {
 		e.Say(fmt.Sprintf("Mutation %d of %d: %s at %s:%d", i+1, len(mutations), m.Label, m.File, m.Line))
-		mutant, trial := result.Mutant{
-			Label:   m.Label,
-			Place:   result.Place{File: m.File, Line: m.Line},
-			Find:    m.Find,
-			Replace: m.Replace,
-		}, Trial{
-			BaselineMS: e.baselineMS,
+		mutant, err := e.tryOne(m)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
-		trial.add(m)
-		err := e.Copy.with(m, func() {
-			r, _ := e.Run(trial)
-			mutant.Verdict, mutant.Detail = judge(r)
-		})
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		if err != nil {
 			return err
 		}
 		all.Mutants = append(all.Mutants, mutant)
@@ -167,54 +161,18 @@ func (e *Experiment) try(ctx context.Context, mutations []Mutation, notRun int) 
 	return nil
 }
 
-// judge takes a test that hangs for one that has noticed.
-func judge(r *result.Result) (verdict, detail string) {
-	for _, module := range r.Modules {
-		for _, failure := range module.Failures {
-			if failure.Quarantined == "" {
-				return result.Killed, failure.Test
-			}
-		}
+func (e *Experiment) tryOne(m Mutation) (result.Mutant, error) {
+	mutant := result.Mutant{
+		Label:   m.Label,
+		Place:   result.Place{File: m.File, Line: m.Line},
+		Find:    m.Find,
+		Replace: m.Replace,
 	}
-	for _, problem := range r.Errors {
-		for _, failure := range problem.CompileFailures {
-			return result.DidNotCompile, failure.Diagnostics[0].Message
-		}
-	}
-	switch {
-	case len(r.Errors) > 0:
-		return result.Undecided, r.Errors[0].Message
-	case r.Tasks.Total == 0:
-		return result.Survived, "no test reaches the file"
-	}
-	return result.Survived, result.Count(r.Tests.Passed, "test") + " passed"
-}
-
-func (e *Experiment) conclude(all *result.Mutation) {
-	if n := all.Counts[result.Survived]; n > 0 {
-		e.Result.Fail(
-			result.Errorf(
-				result.MutationSurvived,
-				"%s survived. For each, add a test that it would fail.",
-				result.Count(n, "mutation"),
-			),
-		)
-	}
-	if n := all.Counts[result.Undecided]; n > 0 {
-		e.Result.Fail(
-			result.Errorf(
-				result.MutationUndecided,
-				"The tests gave no verdict on %s. Each one's detail says why.",
-				result.Count(n, "mutation"),
-			),
-		)
-	}
-	if broken := all.Counts[result.DidNotCompile]; broken+all.NotRun > 0 {
-		e.Result.Warn(
-			result.MutationsUnproven,
-			"Nothing was learnt from %d that did not compile, and %d past --max-mutations.",
-			broken,
-			all.NotRun,
-		)
-	}
+	trial := Trial{BaselineMS: e.baselineMS}
+	trial.add(m)
+	err := e.Copy.with(m, func() {
+		r, _ := e.Run(trial)
+		mutant.Verdict, mutant.Detail = judge(r)
+	})
+	return mutant, err
 }

@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
@@ -9,8 +10,14 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/workspace"
 )
 
-func TestProposals(t *testing.T) {
-	text := "val a: List<Int> = f(\"x == y\") // 1 + 2\r\nif (b >= 1 && c) return true\r\nprint(\"n\" + n)\r\nval d = e - 1\r\nval f = g * 2\r\n"
+func TestOnlyAChangedCoveredLineWithAnOperatorInItsCodeIsMutated(t *testing.T) {
+	text := strings.Join([]string{
+		`val a: List<Int> = f("x == y") // 1 + 2`,
+		`if (b >= 1 && c) return true`,
+		`print("n" + n)`,
+		`val notCovered = e - 1`,
+		`val notChanged = g * 2`,
+	}, "\r\n")
 	lines := coverage.Lines{
 		{Number: 1, Covered: true},
 		{Number: 2, Covered: true},
@@ -19,27 +26,25 @@ func TestProposals(t *testing.T) {
 		{Number: 5, Covered: true},
 	}
 	got := Propose(coverage.Source{Path: "A.kt", Lines: lines, Changed: [][2]int{{1, 4}}}, text)
-	Equal(
-		t,
-		"the one on a changed, covered line with an operator in its code",
-		[]any{len(got), got[0].Label, text[got[0].at:][:4]},
-		[]any{1, ">= to <", ">= 1"},
-	)
+	if len(got) != 1 {
+		t.Fatalf("proposals: %+v", got)
+	}
+	Equal(t, "label", got[0].Label, ">= to <")
+	Equal(t, "offset", got[0].at, strings.Index(text, ">="))
 }
 
 func TestAManifestFitsAFileWithOtherLineEnds(t *testing.T) {
-	dir := NewDir(
-		t,
-		map[string]string{
-			"src/A.kt": "a\r\nb\r\nc\r\nb\r\n",
-			"m.json":   `[{"file": ".\\src\\A.kt", "find": "b\nc", "replace": "c"}, {"file": "src/A.kt", "find": "b", "replace": "", "line": 4}]`,
-		},
-	)
+	const manifest = `[
+		{"file": ".\\src\\A.kt", "find": "b\nc", "replace": "c"},
+		{"file": "src/A.kt", "find": "b", "replace": "", "line": 4}]`
+	dir := NewDir(t, map[string]string{"src/A.kt": "a\r\nb\r\nc\r\nb\r\n", "m.json": manifest})
 	w, err := workspace.Open(t.Context(), dir.Root, nil)
 	Must(t, err)
 	got, err := ReadManifest(dir.Path("m.json"), w)
 	Must(t, err)
-	Equal(t, "places", []int{got[0].Line, got[0].at, got[1].at}, []int{2, 3, 9})
+	Equal(t, "line of the first", got[0].Line, 2)
+	Equal(t, "offset of the first", got[0].at, 3)
+	Equal(t, "offset of the second", got[1].at, 9)
 }
 
 func TestNoLinkLeadsAMutationIntoTheWorkTree(t *testing.T) {
@@ -50,10 +55,9 @@ func TestNoLinkLeadsAMutationIntoTheWorkTree(t *testing.T) {
 	tree, err := NewCopy(t.Context(), w, t.TempDir())
 	Must(t, err)
 	defer tree.Remove()
-	if err := tree.with(
-		Mutation{File: "Link.kt", Find: "a", Replace: "b"},
-		func() { t.Errorf("Real.kt holds %s", dir.Read("Real.kt")) },
-	); err == nil {
+	mutation := Mutation{File: "Link.kt", Find: "a", Replace: "b"}
+	err = tree.with(mutation, func() { t.Errorf("Real.kt holds %s", dir.Read("Real.kt")) })
+	if err == nil {
 		t.Error("the link was followed")
 	}
 }

@@ -19,35 +19,42 @@ func opposite(found string) string {
 }
 
 // Propose gives each changed line that a test covers one mutation: the opposite of its first operator.
-func Propose(source coverage.Source, text string) (mutations []Mutation) {
-	at, number := 0, 0
+func Propose(source coverage.Source, text string) []Mutation {
+	var mutations []Mutation
+	lineStart, number := 0, 0
 	for code := range strings.Lines(outline.Code(source.Path, text)) {
-		number, at = number+1, at+len(code)
-		if line := source.Lines.Between(
-			number,
-			number,
-		); len(line) == 0 || !line[0].Covered ||
-			!source.ChangedBetween(number, number) {
-			continue
-		}
-		for _, span := range operator.FindAllStringIndex(code, -1) {
-			found := code[span[0]:span[1]]
-			word := strings.TrimSpace(found)
-			if word[0] == '+' && strings.Contains(code, `"`) { // strings cannot be subtracted
-				continue
+		number++
+		if isChangedAndCovered(source, number) {
+			if word, column := firstOperator(code); word != "" {
+				mutations = append(mutations, Mutation{
+					Label:   word + " to " + opposite(word),
+					File:    source.Path,
+					Line:    number,
+					Find:    word,
+					Replace: opposite(word),
+					at:      lineStart + column,
+				})
 			}
-			mutations = append(mutations, Mutation{
-				Label: word + " to " + opposite(
-					word,
-				),
-				File:    source.Path,
-				Line:    number,
-				Find:    word,
-				Replace: opposite(word),
-				at:      at - len(code) + span[0] + strings.Index(found, word),
-			})
-			break
 		}
+		lineStart += len(code)
 	}
 	return mutations
+}
+
+func isChangedAndCovered(source coverage.Source, number int) bool {
+	measured := source.Lines.Between(number, number)
+	return len(measured) > 0 && measured[0].Covered && source.ChangedBetween(number, number)
+}
+
+// firstOperator returns the first operator in a line that has an opposite, and where it starts. Without one it is "".
+func firstOperator(code string) (word string, column int) {
+	for _, span := range operator.FindAllStringIndex(code, -1) {
+		found := code[span[0]:span[1]]
+		word := strings.TrimSpace(found)
+		if word[0] == '+' && strings.Contains(code, `"`) { // strings cannot be subtracted
+			continue
+		}
+		return word, span[0] + strings.Index(found, word)
+	}
+	return "", 0
 }

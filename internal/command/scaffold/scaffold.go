@@ -3,7 +3,6 @@ package scaffold
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"encoding/json"
 	"os"
@@ -57,27 +56,33 @@ func (b Build) Sharded() bool {
 		slices.ContainsFunc(b.Legs, func(leg project.Leg) bool { return !leg.RunsOn(project.Linux) })
 }
 
-// ForksWorkflow is the workflow that publishes for forks what another, of this name, has found.
+// ForksWorkflow returns the workflow that publishes the results of the named workflow for pull requests from forks.
 func ForksWorkflow(name string) (string, error) {
-	text, err := fill("kmp-test-forks.yml", struct {
+	data := struct {
 		Build
 		Workflow string
-	}{Workflow: name})
+	}{Workflow: name}
+	text, err := fill("kmp-test-forks.yml", data)
 	return string(text), err
 }
 
 func fill(name string, data any) ([]byte, error) {
+	functions := template.FuncMap{"quote": quote, "join": strings.Join}
+	parsed := template.Must(template.New("").Delims("<<", ">>").Funcs(functions).ParseFS(templates, "*"))
 	var text bytes.Buffer
-	err := template.Must(template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"quote": quote, "join": strings.Join}).ParseFS(templates, "*")).
-		ExecuteTemplate(&text, name+".tmpl", data)
+	err := parsed.ExecuteTemplate(&text, name+".tmpl", data)
 	return text.Bytes(), err
 }
 
-// Write writes the workflows into a folder, and returns their paths. If one is there with other content, it writes none.
+// Write writes the workflows into a folder, and returns their paths.
+// If one of them is already there with other content, it writes none.
 func Write(dir string, build Build) ([]string, error) {
-	tests, testsErr := fill("kmp-test.yml", build)
-	forks, forksErr := ForksWorkflow("kmp-test")
-	if err := cmp.Or(testsErr, forksErr); err != nil {
+	tests, err := fill("kmp-test.yml", build)
+	if err != nil {
+		return nil, err
+	}
+	forks, err := ForksWorkflow("kmp-test")
+	if err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{
@@ -86,11 +91,8 @@ func Write(dir string, build Build) ([]string, error) {
 	}
 	for _, path := range sets.Keys(files) {
 		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, files[path]) {
-			return nil, result.Errorf(
-				result.NotOverwritten,
-				"%s is already there, so nothing was written. Move it away, and run kmp-test init again.",
-				path,
-			)
+			const message = "%s is already there, so nothing was written. Move it away, and run kmp-test init again."
+			return nil, result.Errorf(result.NotOverwritten, message, path)
 		}
 	}
 	for path, text := range files {
@@ -101,7 +103,7 @@ func Write(dir string, build Build) ([]string, error) {
 	return sets.Keys(files), nil
 }
 
-// quote writes a YAML string in which GitHub finds no expression of the text's.
+// quote writes text as a YAML string. It escapes ${{, which GitHub would take for the start of an expression.
 func quote(text string) (string, error) {
 	quoted, err := json.Marshal(strings.ReplaceAll(text, "${{", "${{ '${{' }}"))
 	return string(quoted), err
