@@ -48,7 +48,7 @@ type Check struct {
 	Message string `json:"message"`
 }
 
-// Info is what was found on this machine. What was not is null.
+// Info is what was found on this machine. What was not found is null.
 type Info struct {
 	Platform     string    `json:"platform"`
 	Gradlew      Presence  `json:"gradlew"`
@@ -105,13 +105,4 @@ type Update struct {
 	Current string `json:"current_version"`
 	Latest  string `json:"latest_version"`
 	Action  string `json:"action" jsonschema:"installed, available or none."`
-}
-
-// Changed is how a change led to the modules whose tests run.
-type Changed struct {
-	BaseRef    string   `json:"base_ref"`
-	StagedOnly bool     `json:"staged_only"`
-	Detected   []string `json:"detected_modules" jsonschema:"The modules that hold a changed file."`
-	Dependent  []string `json:"dependent_modules" jsonschema:"The other modules whose tests run."`
-	Selected   []string `json:"selected_modules"`
 }

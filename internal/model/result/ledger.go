@@ -34,14 +34,8 @@ func (r *Result) unproved() *Problem {
 	for _, module := range r.Modules {
 		for _, leg := range module.Legs {
 			if leg.Status != LegPassed && leg.Status != LegReused && leg.Status != LegSkipped {
-				return Errorf(
-					LegNotRun,
-					"%s of %s is %s, and no error says why. %s",
-					leg.Task,
-					module.Name,
-					leg.Status,
-					advice,
-				)
+				const message = "%s of %s is %s, and no error says why. %s"
+				return Errorf(LegNotRun, message, leg.Task, module.Name, leg.Status, advice)
 			}
 		}
 		if slices.ContainsFunc(module.Failures, func(f Failure) bool { return f.Quarantined == "" }) {

@@ -56,15 +56,10 @@ func BadFlag(flag, format string, args ...any) *Problem {
 
 // Ambiguous returns the problem of a name that fits several things.
 func Ambiguous(code Code, name string, candidates []string) *Problem {
-	const shown = 20
-	problem := Errorf(
-		code,
-		"%q fits %d names. Give one of: %s.",
-		name,
-		len(candidates),
-		strings.Join(candidates[:min(len(candidates), shown)], ", "),
-	)
-	problem.Candidates = candidates[:min(len(candidates), shown)]
+	const mostShown = 20
+	shown := candidates[:min(len(candidates), mostShown)]
+	problem := Errorf(code, "%q fits %d names. Give one of: %s.", name, len(candidates), strings.Join(shown, ", "))
+	problem.Candidates = shown
 	return problem
 }
 

@@ -40,7 +40,8 @@ type Result struct {
 	Inspection
 }
 
-// Tests counts test cases, once per target. Flaky tests are among the passed. Quarantined ones failed, and are not among the failed.
+// Tests counts test cases, once per target. Flaky tests are among the passed.
+// Quarantined ones failed, and are not among the failed.
 type Tests struct {
 	Total           int `json:"total"`
 	Passed          int `json:"passed"`
@@ -105,29 +106,6 @@ type Leg struct {
 	DurationMS *int64    `json:"duration_ms"`
 }
 
-// Place is a line or a range of lines, as numbered in the checkout that was tested.
-type Place struct {
-	File    string `json:"file,omitempty" jsonschema:"Relative to the repository root."`
-	Line    int    `json:"line,omitempty"`
-	EndLine int    `json:"end_line,omitempty"`
-	Head    *Lines `json:"head,omitempty" jsonschema:"The same place in the pull request's head commit, where that differs. Empty when the head lacks the file."`
-}
-
-// Lines is a place in another commit.
-type Lines struct {
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	EndLine int    `json:"end_line,omitempty"`
-}
-
-// AtHead returns the place as the head commit numbers it.
-func (p Place) AtHead() Lines {
-	if p.Head != nil {
-		return *p.Head
-	}
-	return Lines{File: p.File, Line: p.Line, EndLine: p.EndLine}
-}
-
 // Failure is one test that failed at one place, on one or more targets.
 type Failure struct {
 	Test  string  `json:"test"`
@@ -180,50 +158,6 @@ type SlowTest struct {
 	DurationMS int64  `json:"duration_ms"`
 }
 
-// Skip is a leg or module that was left out, with the reason.
-type Skip struct {
-	Module   string `json:"module"`
-	Task     string `json:"task,omitempty"`
-	Code     Code   `json:"code"`
-	Reason   string `json:"reason"`
-	Affected bool   `json:"affected,omitempty" jsonschema:"True when the change reaches it, and it needs another host, a device or another test type."`
-}
-
-// Plan is the split into shards, and what it is expected to cost.
-type Plan struct {
-	ID       string      `json:"id"`
-	Shards   []PlanShard `json:"shards"`
-	Estimate Cost        `json:"estimate"`
-	OneJob   *Cost       `json:"one_job,omitempty" jsonschema:"The same legs in one job without a plan or merge job. Absent when no one runner can run them all."`
-	Note     string      `json:"note,omitempty"`
-	Selected []Selected  `json:"selected,omitempty"`
-}
-
-// PlanShard is one matrix job.
-type PlanShard struct {
-	ID         string   `json:"id"`
-	Runner     string   `json:"runner"`
-	Device     string   `json:"device,omitempty"`
-	Tasks      []string `json:"tasks"`
-	Compiles   []string `json:"compiles,omitempty" jsonschema:"Test tasks without tests, which run so that their modules are compiled."`
-	EstimateMS int64    `json:"estimate_ms" jsonschema:"The whole job, with the runner's start-up."`
-	GradleMS   int64    `json:"gradle_estimate_ms" jsonschema:"The part of the estimate that is spent in Gradle."`
-	ActualMS   *int64   `json:"gradle_actual_ms,omitempty"`
-}
-
-// Cost is a finish time and a bill at GitHub's list prices.
-type Cost struct {
-	FinishMS      int64   `json:"finish_ms"`
-	BilledMinutes int     `json:"billed_minutes"`
-	Dollars       float64 `json:"dollars"`
-}
-
-// Selected says why some legs run.
-type Selected struct {
-	Reason string   `json:"reason"`
-	Tasks  []string `json:"tasks"`
-}
-
 // Origin is the workflow run that made a result.
 type Origin struct {
 	Repository  string `json:"repository"`
@@ -233,38 +167,4 @@ type Origin struct {
 	Commit      string `json:"commit" jsonschema:"The commit that was tested. On a pull request this is the test merge."`
 	HeadSHA     string `json:"head_sha"`
 	PullRequest int    `json:"pull_request,omitempty"`
-}
-
-// Places returns the source places that GitHub is shown, for a caller to renumber.
-func (r *Result) Places() []*Place {
-	var places []*Place
-	for _, module := range r.Modules {
-		for i := range module.Failures {
-			places = append(places, &module.Failures[i].Place)
-			if thrown := module.Failures[i].ThrownAt; thrown != nil {
-				places = append(places, thrown)
-			}
-		}
-	}
-	for _, problem := range r.Errors {
-		for _, failure := range problem.CompileFailures {
-			for i := range failure.Diagnostics {
-				places = append(places, &failure.Diagnostics[i].Place)
-			}
-		}
-	}
-	for i := range r.Risk {
-		if r.Risk[i].Changed {
-			places = append(places, &r.Risk[i].Place)
-		}
-	}
-	for i := 0; r.Mutation != nil && i < len(r.Mutation.Mutants); i++ {
-		places = append(places, &r.Mutation.Mutants[i].Place)
-	}
-	if patch := r.Coverage.Patch; patch != nil {
-		for i := range patch.Uncovered {
-			places = append(places, &patch.Uncovered[i])
-		}
-	}
-	return places
 }

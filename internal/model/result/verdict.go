@@ -18,6 +18,13 @@ const (
 	ConfigError      Status = "config-error"
 )
 
+// The exit codes of a run that is not green.
+const (
+	exitFailed     = 1
+	exitUsage      = 2
+	exitUnfinished = 3
+)
+
 // Statuses lists the verdicts, each winning over those before it.
 func Statuses() []Status {
 	return []Status{
@@ -45,9 +52,12 @@ func (r *Result) Decide() {
 	order := Statuses()
 	for _, problem := range r.Errors {
 		status, exit := problem.verdict()
-		switch {
-		case r.ExitCode == 2 && exit != 2:
-		case exit == 2 && r.ExitCode != 2, slices.Index(order, status) > slices.Index(order, r.Status):
+		wins := slices.Index(order, status) > slices.Index(order, r.Status)
+		// A usage error wins over any other, whatever its status.
+		if (exit == exitUsage) != (r.ExitCode == exitUsage) {
+			wins = exit == exitUsage
+		}
+		if wins {
 			r.Status, r.ExitCode = status, exit
 		}
 	}
@@ -57,46 +67,27 @@ func (p Problem) verdict() (Status, int) {
 	switch p.Code {
 	case ModuleFailed:
 		if len(p.CompileFailures) > 0 {
-			return CompileFailed, 1
+			return CompileFailed, exitFailed
 		}
-		return TestsFailed, 1
+		return TestsFailed, exitFailed
 	case FlakyTests, MutationSurvived:
-		return TestsFailed, 1
+		return TestsFailed, exitFailed
 	case CoverageThresholdExceeded, ModuleCoverageThresholdExceeded:
-		return CoverageLow, 1
-	case UnknownFlag,
-		InvalidFlagValue,
-		InvalidConfig,
-		FlavorUnused,
-		NotOverwritten,
-		AmbiguousModule,
-		AmbiguousTest,
-		InvalidManifest,
-		BaselineFailed:
-		return ConfigError, 2
-	case WrongCheckout, SuitesClash:
-		return ConfigError, 2
-	case JobFailed:
-		return Incomplete, 3
+		return CoverageLow, exitFailed
+	case UnknownFlag, InvalidFlagValue, InvalidConfig, InvalidManifest, FlavorUnused, NotOverwritten,
+		AmbiguousModule, AmbiguousTest, BaselineFailed, WrongCheckout, SuitesClash:
+		return ConfigError, exitUsage
 	case NoTestModules, NoTestReports:
 		if p.CausedByFilter {
-			return NoTestsFound, 2
+			return NoTestsFound, exitUsage
 		}
-		return NoTestsFound, 3
-	case ShardMissing,
-		LegNotRun,
-		ReportUnreadable,
-		PlanMismatch,
-		PlanMissing,
-		CoverageDataUnavailable,
-		GradleTimeout,
-		Stalled,
-		RunFailed,
-		MutationUndecided:
-		return Incomplete, 3
+		return NoTestsFound, exitUnfinished
+	case JobFailed, RunFailed, ShardMissing, LegNotRun, PlanMismatch, PlanMissing, GradleTimeout, Stalled,
+		ReportUnreadable, CoverageDataUnavailable, MutationUndecided:
+		return Incomplete, exitUnfinished
 	case RunCancelled:
-		return Cancelled, 3
+		return Cancelled, exitUnfinished
 	default:
-		return EnvironmentError, 3
+		return EnvironmentError, exitUnfinished
 	}
 }

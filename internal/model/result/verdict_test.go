@@ -26,7 +26,8 @@ func TestUsageWinsOverEnvironmentWhichWinsOverFailure(t *testing.T) {
 	} {
 		for range 2 {
 			r := Result{Errors: tc.errors}
-			if r.Decide(); r.Status != tc.status || r.ExitCode != tc.exit {
+			r.Decide()
+			if r.Status != tc.status || r.ExitCode != tc.exit {
 				t.Errorf("%v: got %s, %d", tc.errors, r.Status, r.ExitCode)
 			}
 			slices.Reverse(tc.errors)

@@ -43,10 +43,8 @@ func (a *Affected) AddFile(file string) {
 
 // AddScript adds an edit to a script. What it did to other projects before counts as much as what it does now.
 func (a *Affected) AddScript(file, before string) {
-	appliesOthers := !slices.Equal(
-		buildscript.AppliedScripts(before),
-		buildscript.AppliedScripts(a.m.checkout.Read(file)),
-	)
+	now := a.m.checkout.Read(file)
+	appliesOthers := !slices.Equal(buildscript.AppliedScripts(before), buildscript.AppliedScripts(now))
 	if buildscript.ReachesOtherProjects(before) || appliesOthers {
 		a.addEverything(file + " changed, which can affect any leg")
 	}

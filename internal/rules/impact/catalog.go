@@ -48,13 +48,18 @@ type catalog struct {
 	Versions, Libraries, Plugins, Bundles map[string]any
 }
 
+func parseCatalog(text string) (catalog, error) {
+	var parsed catalog
+	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &parsed)
+	return parsed, err
+}
+
 // changedLibraries returns the libraries whose entries changed, or else why the edit can affect more than libraries.
 func changedLibraries(before, after, buildLogic string) (libraries []string, reason string) {
-	var old, now catalog
-	for text, into := range map[*string]*catalog{&before: &old, &after: &now} {
-		if toml.Unmarshal([]byte(strings.TrimPrefix(*text, "\uFEFF")), into) != nil {
-			return nil, "and could not be read"
-		}
+	old, oldErr := parseCatalog(before)
+	now, nowErr := parseCatalog(after)
+	if oldErr != nil || nowErr != nil {
+		return nil, "and could not be read"
 	}
 	if !reflect.DeepEqual(old.Plugins, now.Plugins) || !reflect.DeepEqual(old.Bundles, now.Bundles) {
 		return nil, "a plugin or a bundle"
@@ -83,6 +88,7 @@ func changedLibraries(before, after, buildLogic string) (libraries []string, rea
 	return names.Sorted(), ""
 }
 
+// differing lists the keys that were added, removed or given another value.
 func differing(old, now map[string]any) []string {
 	keys := sets.Of(append(sets.Keys(old), sets.Keys(now)...)...)
 	return slices.DeleteFunc(keys.Sorted(), func(key string) bool { return reflect.DeepEqual(old[key], now[key]) })
@@ -91,18 +97,16 @@ func differing(old, now map[string]any) []string {
 // Gradle takes these for the same separator in an alias.
 var separators = regexp.MustCompile(`[-_.]`)
 
+func withDots(alias string) string { return separators.ReplaceAllString(alias, ".") }
+
+// referring lists the entries that take their version from a named one.
 func referring(entries map[string]any, version string) []string {
 	var aliases []string
 	for alias, entry := range entries {
 		table, _ := entry.(map[string]any)
 		rich, _ := table["version"].(map[string]any)
-		if ref, _ := rich["ref"].(string); separators.ReplaceAllString(
-			ref,
-			".",
-		) == separators.ReplaceAllString(
-			version,
-			".",
-		) {
+		ref, _ := rich["ref"].(string)
+		if withDots(ref) == withDots(version) {
 			aliases = append(aliases, alias)
 		}
 	}
@@ -110,6 +114,7 @@ func referring(entries map[string]any, version string) []string {
 	return aliases
 }
 
+// mentions reports whether a text has an alias, in any spelling, between two regular expressions.
 func mentions(text, before, alias, after string) bool {
 	words := separators.Split(alias, -1)
 	for i := range words {
@@ -124,7 +129,8 @@ func coordinates(entry any) string {
 	if table, isTable := entry.(map[string]any); isTable {
 		group, _ := table["group"].(string)
 		name, _ := table["name"].(string)
-		if notation, _ = table["module"].(string); notation == "" {
+		notation, _ = table["module"].(string)
+		if notation == "" {
 			notation = group + ":" + name
 		}
 	}

@@ -81,7 +81,9 @@ func (g *graph) linkTasks() {
 		}
 	}
 	for _, path := range sets.Keys(g.model.Graph) {
-		task, from, module := g.model.Graph[path], g.task(path), project.ModuleOf(path)
+		task := g.model.Graph[path]
+		from := g.task(path)
+		module := project.ModuleOf(path)
 		for _, need := range task.Needs {
 			g.link(from, g.task(need))
 		}

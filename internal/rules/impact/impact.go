@@ -63,10 +63,18 @@ type tree struct {
 // New indexes a model.
 func New(model *project.Model, ignore []string, checkout Checkout) *Map {
 	m := &Map{
-		model: model, ignore: ignore, checkout: checkout, graph: newGraph(model),
-		readers: map[string][]node{}, named: map[string][]node{}, listers: map[project.Listing][]node{},
-		sourceDirs: sets.Set{}, logicDirs: model.BuildLogicDirs(), owners: sets.Set{},
-		byDir: map[string]*project.Module{}, byScript: map[string]*project.Module{},
+		model:      model,
+		ignore:     ignore,
+		checkout:   checkout,
+		graph:      newGraph(model),
+		readers:    map[string][]node{},
+		listers:    map[project.Listing][]node{},
+		named:      map[string][]node{},
+		sourceDirs: sets.Set{},
+		logicDirs:  model.BuildLogicDirs(),
+		byDir:      map[string]*project.Module{},
+		byScript:   map[string]*project.Module{},
+		owners:     sets.Set{},
 	}
 	if hidden := model.HiddenTasks(); len(hidden) > 0 {
 		m.unknown = "Gradle runs " + hidden[0] + ", and what needs it is not known"
