@@ -24,6 +24,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/system/proc"
 )
 
+// commands are those that doc.go describes.
 var commands = map[string]func(ts *testscript.TestScript, fails bool, args []string){
 	"java":          javaBuild,
 	"sample":        sampleBuild,
@@ -31,82 +32,16 @@ var commands = map[string]func(ts *testscript.TestScript, fails bool, args []str
 	"kmp-test-text": kmpTestText,
 	"want":          want,
 	"gradle":        plainGradle,
-	"commit":        func(ts *testscript.TestScript, _ bool, _ []string) { repository(ts).Commit() },
+	"commit":        commit,
 	"test-class":    testClass,
-	"write":         func(ts *testscript.TestScript, _ bool, args []string) { repository(ts).Write(args[0], lines(args[1:])) },
-	"append": func(ts *testscript.TestScript, _ bool, args []string) {
-		repository(ts).Append(args[0], lines(args[1:]))
-	},
-	"replace":       func(ts *testscript.TestScript, _ bool, args []string) { repository(ts).Edit(args[0], args[1], args[2]) },
+	"write":         writeFile,
+	"append":        appendToFile,
+	"replace":       replaceInFile,
 	"during-launch": duringLaunch,
 	"slow-history":  slowHistory,
 	"shards":        runShards,
 	"pull-request":  pullRequest,
 	"golden":        compareView,
-}
-
-func repository(ts *testscript.TestScript) testkit.Dir {
-	return testkit.Dir{T: of(ts).t, Root: of(ts).root}
-}
-
-func lines(texts []string) string { return strings.Join(texts, "\n") + "\n" }
-
-const wrapper = "#!/bin/sh\nexec \"$KMP_RIG/gradle-${GRADLE_VERSION:-9.3.1}/bin/gradle\" \"$@\"\n"
-
-// javaModules is for every module that does not say that it is something else.
-const javaModules = `configure(subprojects.findAll { !it.file('not-java').exists() }) {
-    apply plugin: 'java-library'
-    repositories { mavenCentral() }
-    dependencies {
-        testImplementation 'org.junit.jupiter:junit-jupiter:5.14.5'
-        testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.14.5'
-    }
-    tasks.withType(Test).configureEach { useJUnitPlatform() }
-}
-`
-
-func javaBuild(ts *testscript.TestScript, _ bool, modules []string) {
-	repo := repository(ts)
-	files := map[string]string{
-		".gitignore":        "build/\n.gradle/\n",
-		"gradle.properties": "org.gradle.jvmargs=-Xmx2g\n",
-		"settings.gradle":   fmt.Sprintf("rootProject.name = 'demo'\ninclude '%s'\n", strings.Join(modules, "', '")),
-		"build.gradle":      javaModules,
-	}
-	for _, module := range modules {
-		files[strings.ReplaceAll(module, ":", "/")+"/build.gradle"] = ""
-	}
-	for name, text := range files {
-		own, _ := os.ReadFile(repo.Path(name)) // the script's own text comes last
-		repo.Write(name, text+string(own))
-	}
-	addWrapper(ts)
-}
-
-func sampleBuild(ts *testscript.TestScript, _ bool, args []string) {
-	testkit.CopyFromProject(repository(ts), args[0], "")
-	addWrapper(ts)
-}
-
-func addWrapper(ts *testscript.TestScript) {
-	repo := repository(ts)
-	repo.Write("gradlew", wrapper)
-	ts.Check(os.Chmod(repo.Path("gradlew"), 0o755))
-	repo.Commit()
-}
-
-func testClass(ts *testscript.TestScript, _ bool, args []string) {
-	const source = `import static org.junit.jupiter.api.Assertions.*;
-
-import java.nio.file.*;
-import org.junit.jupiter.api.*;
-
-class %s {
-    @Test void works() throws Exception { %s }
-}
-`
-	class := strings.TrimSuffix(filepath.Base(args[0]), ".java")
-	repository(ts).Write(args[0], fmt.Sprintf(source, class, strings.Join(args[1:], " ")))
 }
 
 var variableName = regexp.MustCompile(`(?m)^(\w+)=`)
@@ -216,16 +151,19 @@ func slowHistory(ts *testscript.TestScript, _ bool, tasks []string) {
 func runShards(ts *testscript.TestScript, _ bool, flags []string) {
 	out := ts.Getenv("OUT")
 	for _, id := range values(gjson.Get(of(ts).envelope, "plan.shards.#.id")) {
-		dirs, err := doublestar.FilepathGlob(filepath.Join(of(ts).root, "{,*/,*/*/}build"))
-		ts.Check(err)
-		for _, dir := range dirs {
-			if !strings.Contains(dir, "/build-logic/") && !strings.Contains(dir, "/buildSrc/") {
-				ts.Check(os.RemoveAll(dir))
-			}
+		removeBuildFolders(ts)
+		args := []string{"run", "--plan", out + "/plan.json", "--shard", id, "--out", out + "/results"}
+		call(ts, append(args, flags...))
+	}
+}
+
+// removeBuildFolders makes the checkout clean, as a new runner's is. It keeps the compiled build logic.
+func removeBuildFolders(ts *testscript.TestScript) {
+	dirs, err := doublestar.FilepathGlob(filepath.Join(of(ts).root, "{,*/,*/*/}build"))
+	ts.Check(err)
+	for _, dir := range dirs {
+		if !strings.Contains(dir, "/build-logic/") && !strings.Contains(dir, "/buildSrc/") {
+			ts.Check(os.RemoveAll(dir))
 		}
-		call(
-			ts,
-			append([]string{"run", "--plan", out + "/plan.json", "--shard", id, "--out", out + "/results"}, flags...),
-		)
 	}
 }

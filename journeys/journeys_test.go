@@ -78,7 +78,10 @@ func setUp(t *testing.T, env *testscript.Env, name string) error {
 		env.Setenv(name, value)
 	}
 	if fakegradle.IsReal() {
-		for _, name := range []string{"HOME", "GRADLE_USER_HOME", "KONAN_DATA_DIR", "KMP_RIG", "KMP_RIG_OFFLINE", "npm_config_offline"} {
+		inherited := []string{
+			"HOME", "GRADLE_USER_HOME", "KONAN_DATA_DIR", "KMP_RIG", "KMP_RIG_OFFLINE", "npm_config_offline",
+		}
+		for _, name := range inherited {
 			env.Setenv(name, os.Getenv(name))
 		}
 		env.Setenv("JAVA_TOOL_OPTIONS", os.Getenv("KMP_RIG_JVM"))

@@ -55,7 +55,8 @@ func pullRequest(ts *testscript.TestScript, _ bool, _ []string) {
 
 // compareView compares one view of the last command's result with its golden file.
 func compareView(ts *testscript.TestScript, _ bool, args []string) {
-	j, view, name := of(ts), args[0], args[1]
+	j := of(ts)
+	view, name := args[0], args[1]
 	var text string
 	switch view {
 	case "terminal":

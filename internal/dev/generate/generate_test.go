@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -23,14 +22,11 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
-	source, err := fs.ReadFile(os.DirFS(repo(t).Root), "internal/model/result/codes.go")
-	testkit.Must(t, err)
-	for _, code := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {
-		testkit.Equal(
-			t,
-			code[1]+" is in docs/errors.md",
-			strings.Contains(repo(t).Read("docs/errors.md"), "| `"+code[1]+"` |"),
-			true,
-		)
+	source := repo(t).Read("internal/model/result/codes.go")
+	page := repo(t).Read("docs/errors.md")
+	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(source, -1) {
+		if code := match[1]; !strings.Contains(page, "| `"+code+"` |") {
+			t.Errorf("%s is not in docs/errors.md", code)
+		}
 	}
 }

@@ -20,11 +20,8 @@ func schemaOf[T any](title string) (string, error) {
 	for _, value := range result.Statuses() {
 		status.Enum = append(status.Enum, string(value))
 	}
-	schema, err := jsonschema.For[T](
-		&jsonschema.ForOptions{
-			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status},
-		},
-	)
+	enums := map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[result.Status](): status}
+	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: enums})
 	if err != nil {
 		return "", err
 	}
@@ -34,18 +31,21 @@ func schemaOf[T any](title string) (string, error) {
 	return regexp.MustCompile(`,\n *"additionalProperties": false`).ReplaceAllString(string(text), "") + "\n", err
 }
 
+type properties = map[string]*jsonschema.Schema
+
+// closed is an object that allows no other keys.
+func closed(known properties, required ...string) *jsonschema.Schema {
+	return &jsonschema.Schema{
+		Type:                 "object",
+		Properties:           known,
+		Required:             required,
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
+}
+
 // configSchema is for editors, so it has each key in its one documented spelling.
 func configSchema() (string, error) {
-	closed := func(properties map[string]*jsonschema.Schema, required ...string) *jsonschema.Schema {
-		return &jsonschema.Schema{
-			Type:                 "object",
-			Properties:           properties,
-			Required:             required,
-			AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
-		}
-	}
-	list, text := &jsonschema.Schema{Types: []string{"array", "string"}}, &jsonschema.Schema{Type: "string"}
-	defaults, gates := map[string]*jsonschema.Schema{}, map[string]*jsonschema.Schema{}
+	defaults := properties{}
 	for _, option := range cli.Commands().Options() {
 		if option.ConfigKey != "" {
 			defaults[option.ConfigKey] = &jsonschema.Schema{
@@ -54,31 +54,22 @@ func configSchema() (string, error) {
 			}
 		}
 	}
+	gates := properties{}
 	for field := range reflect.TypeFor[options.CoverageGates]().Fields() {
 		gates[field.Tag.Get("json")] = defaults[field.Tag.Get("json")]
 	}
-	schema := closed(map[string]*jsonschema.Schema{
+	list := &jsonschema.Schema{Types: []string{"array", "string"}}
+	text := &jsonschema.Schema{Type: "string"}
+	date := &jsonschema.Schema{Type: "string", Format: "date"}
+	quarantined := closed(properties{"test": text, "reason": text, "expires": date}, "test", "reason", "expires")
+	schema := closed(properties{
 		"$schema":        text,
 		"defaults":       closed(defaults),
 		"allowSkipped":   list,
 		"allowUnchecked": list,
-		"skip": closed(
-			map[string]*jsonschema.Schema{"desktop": list, "android": list, "ios": list, "macos": list},
-		),
-		"moduleGates": {Type: "object", AdditionalProperties: closed(gates)},
-		"quarantine": {
-			Type: "array",
-			Items: closed(
-				map[string]*jsonschema.Schema{
-					"test":    text,
-					"reason":  text,
-					"expires": {Type: "string", Format: "date"},
-				},
-				"test",
-				"reason",
-				"expires",
-			),
-		},
+		"skip":           closed(properties{"desktop": list, "android": list, "ios": list, "macos": list}),
+		"moduleGates":    {Type: "object", AdditionalProperties: closed(gates)},
+		"quarantine":     {Type: "array", Items: quarantined},
 	})
 	schema.Schema, schema.Title = dialect, parse.ConfigName
 	encoded, err := json.MarshalIndent(schema, "", "  ")

@@ -41,7 +41,8 @@ func Generate(modules int, seed uint64) File {
 		size := math.Exp(random.NormFloat64() * 0.8)
 		compile := matrix.Task{Seconds: 3 + 3*size}
 		for range min(m, 1+random.IntN(5)) {
-			compile.Needs = append(compile.Needs, name(int(float64(m)*math.Pow(random.Float64(), 2)), "compile"))
+			earlier := int(float64(m) * math.Pow(random.Float64(), 2))
+			compile.Needs = append(compile.Needs, name(earlier, "compile"))
 		}
 		file.Tasks[name(m, "compile")] = compile
 		file.Tasks[name(m, "compileTest")] = matrix.Task{Seconds: 2 + 2*size, Needs: []string{name(m, "compile")}}
@@ -78,12 +79,13 @@ func Legs(plan matrix.Plan) [][]string {
 
 // ByTiming splits as timing-based splitters do: the longest leg goes to the lightest shard, by its own time alone.
 func ByTiming(legs []string, seconds func(leg string) float64, count int) [][]string {
-	shards, times := make([][]string, min(count, len(legs))), make([]float64, min(count, len(legs)))
-	for _, leg := range slices.SortedFunc(slices.Values(legs), func(a, b string) int {
-		return cmp.Or(cmp.Compare(seconds(b), seconds(a)), cmp.Compare(a, b))
-	}) {
+	shards := make([][]string, min(count, len(legs)))
+	times := make([]float64, len(shards))
+	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(seconds(b), seconds(a)), cmp.Compare(a, b)) }
+	for _, leg := range slices.SortedFunc(slices.Values(legs), longestFirst) {
 		lightest := slices.Index(times, slices.Min(times))
-		shards[lightest], times[lightest] = append(shards[lightest], leg), times[lightest]+seconds(leg)
+		shards[lightest] = append(shards[lightest], leg)
+		times[lightest] += seconds(leg)
 	}
 	return shards
 }
@@ -95,22 +97,32 @@ func (f File) ByTiming(count int) [][]string {
 
 // Score returns a split's finish in seconds and its billed minutes.
 func (f File) Score(shards [][]string) (finish float64, minutes int) {
+	const roundingError = 1e-9
 	for _, legs := range shards {
-		work, chains := 0.0, map[string]float64{}
-		var chain func(tasks []string) float64
-		chain = func(tasks []string) (longest float64) {
-			for _, task := range tasks {
-				if _, seen := chains[task]; !seen {
-					work += f.Tasks[task].Seconds
-					chains[task] = f.Tasks[task].Seconds + chain(f.Tasks[task].Needs)
-				}
-				longest = max(longest, chains[task])
-			}
-			return longest
-		}
-		longest := chain(legs)
-		seconds := f.Overhead + max(longest, work/f.Parallelism)
-		finish, minutes = max(finish, seconds), minutes+int(math.Ceil(seconds/60-1e-9))
+		seconds := f.shardSeconds(legs)
+		finish = max(finish, seconds)
+		minutes += int(math.Ceil(seconds/60 - roundingError))
 	}
 	return finish, minutes
+}
+
+// shardSeconds is how long a shard takes. It is bound by its longest chain of tasks, or by all its work.
+func (f File) shardSeconds(legs []string) float64 {
+	work := 0.0
+	// chainTo holds the time of the longest chain that ends with a task.
+	chainTo := map[string]float64{}
+	var longestChain func(tasks []string) float64
+	longestChain = func(tasks []string) float64 {
+		longest := 0.0
+		for _, task := range tasks {
+			if _, seen := chainTo[task]; !seen {
+				work += f.Tasks[task].Seconds
+				chainTo[task] = f.Tasks[task].Seconds + longestChain(f.Tasks[task].Needs)
+			}
+			longest = max(longest, chainTo[task])
+		}
+		return longest
+	}
+	longest := longestChain(legs)
+	return f.Overhead + max(longest, work/f.Parallelism)
 }
