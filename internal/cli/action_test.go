@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheActionTakesItsCommandFromInputs(t *testing.T) {
+	t.Parallel()
 	j := pullRequest(t)
 	c := j.With(
 		"KMP_TEST_INPUT_COMMAND=Merge ",

@@ -47,7 +47,7 @@ func twoModules(t *testing.T, defaultBranch string) Dir {
 
 // cloneAt has every branch, and a detached HEAD.
 func cloneAt(t *testing.T, origin Dir, ref string) clitest.Call {
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	c := folder(t, nil)
 	c.Git("clone", "-q", "file://"+origin.Root, ".")
 	c.Git("checkout", "-q", "--detach", ref)
 	return c
@@ -55,7 +55,7 @@ func cloneAt(t *testing.T, origin Dir, ref string) clitest.Call {
 
 // fetchOnly has one commit, and no branch.
 func fetchOnly(t *testing.T, origin Dir, ref string) clitest.Call {
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	c := folder(t, nil)
 	c.Git("init", "-q")
 	c.Git("remote", "add", "origin", "file://"+origin.Root)
 	c.Git("fetch", "-q", "--depth=1", "origin", origin.Git("rev-parse", ref))
@@ -85,6 +85,7 @@ func savesBaseline(c clitest.Call) bool {
 const bothLegs = ":a:test :b:test"
 
 func TestEveryCISystemTellsTheDefaultBranchFromAnother(t *testing.T) {
+	t.Parallel()
 	origin := twoModules(t, "main")
 	for name, variables := range map[string]string{
 		"GitLab":            "GITLAB_CI=true CI_DEFAULT_BRANCH=main CI_COMMIT_BRANCH=@",
@@ -118,7 +119,9 @@ func TestEveryCISystemTellsTheDefaultBranchFromAnother(t *testing.T) {
 }
 
 func TestTheDefaultBranchInCIRunsEverything(t *testing.T) {
-	origin, trunk := twoModules(t, "main"), twoModules(t, "trunk")
+	t.Parallel()
+	origin := twoModules(t, "main")
+	trunk := twoModules(t, "trunk")
 	t.Run("behind its tip", func(t *testing.T) {
 		wantSelection(cloneAt(t, origin, "origin/main~1").With("CI=true"), bothLegs, false)
 	})
@@ -149,6 +152,7 @@ func TestTheDefaultBranchInCIRunsEverything(t *testing.T) {
 }
 
 func TestWhatStillSelects(t *testing.T) {
+	t.Parallel()
 	origin := twoModules(t, "main")
 	t.Run("a fork's branch that is named main", func(t *testing.T) {
 		c := cloneAt(t, origin, "origin/topic")
@@ -158,7 +162,7 @@ func TestWhatStillSelects(t *testing.T) {
 	t.Run("an earlier base on the default branch", func(t *testing.T) {
 		wantSelection(cloneAt(t, origin, "origin/main").With("CI=true"), ":a:test", false, "--base", "HEAD~1")
 	})
-	t.Run("an edit on the default branch at a desk", func(t *testing.T) {
+	t.Run("an edit on the default branch on a developer's machine", func(t *testing.T) {
 		c := cloneAt(t, origin, "origin/main").With("CI=false")
 		c.Git("checkout", "-q", "main")
 		c.Append(testOfB, "\n")

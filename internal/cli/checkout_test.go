@@ -32,14 +32,14 @@ func newUpstream(t *testing.T) upstream {
 	return u
 }
 
-// withGreenReport returns a folder that has nothing else.
+// withGreenReport returns a folder that holds only the report of a passed test.
 func withGreenReport(t *testing.T) clitest.Call {
-	return clitest.Call{Dir: NewDir(t, map[string]string{junitFile: Suite(Pass("a.B", "c"))})}
+	return folder(t, map[string]string{junitFile: Suite(Pass("a.B", "c"))})
 }
 
 // shallowClone checks a branch out as actions/checkout does.
 func (u upstream) shallowClone(t *testing.T, branch string) clitest.Call {
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	c := folder(t, nil)
 	c.Git("clone", "-q", "--depth=1", "--branch="+branch, "file://"+u.Root, ".")
 	c.Write(junitFile, Suite(Pass("a.B", "c")))
 	return c
@@ -47,14 +47,11 @@ func (u upstream) shallowClone(t *testing.T, branch string) clitest.Call {
 
 // pullJob is a job of an event about the pull request, whatever the folder holds.
 func (u upstream) pullJob(t *testing.T, c clitest.Call, event string) job {
-	pull := map[string]any{
-		"number": pullNumber, "head": map[string]any{"sha": u.head}, "base": map[string]any{"sha": u.base},
-	}
 	sha := u.merge
 	if event == "pull_request_target" {
 		sha = u.base
 	}
-	return inWorkflowAt(c, fakegithub.New(t), event, sha, map[string]any{"pull_request": pull})
+	return inWorkflowAt(c, fakegithub.New(t), event, sha, pullRequestEvent(u.base, u.head))
 }
 
 func (j job) wantGreenCheckOn(commit string) {
@@ -71,6 +68,7 @@ func (j job) wantRefusal(args ...string) clitest.Envelope {
 }
 
 func TestPullRequestTargetOnTheBaseIsRefusedBeforeGradleStarts(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	for _, args := range [][]string{
 		{"parallel"}, {"changed"}, {"plan"}, {"run", "--shard", "linux-1"}, {"merge"}, {"coverage"}, {"mutate"},
@@ -85,11 +83,13 @@ func TestPullRequestTargetOnTheBaseIsRefusedBeforeGradleStarts(t *testing.T) {
 }
 
 func TestACommandWithoutAVerdictTakesAnyCheckout(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	u.pullJob(t, u.shallowClone(t, "main"), "pull_request_target").JSON("clean").OK()
 }
 
 func TestACheckoutThatContainsTheHeadIsAccepted(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	for name, checkout := range map[string]struct {
 		event, branch string
@@ -113,12 +113,14 @@ func TestACheckoutThatContainsTheHeadIsAccepted(t *testing.T) {
 }
 
 func TestHavingFetchedTheHeadIsNotEnough(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	u.Git("checkout", "-q", "topic~1")
 	u.pullJob(t, clitest.Call{Dir: u.Dir}, "pull_request").wantRefusal("merge")
 }
 
 func TestASquashedPullRequestGetsTheVerdictOnItsSquash(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	u.Git("checkout", "-q", "main")
 	u.Git("merge", "--squash", "topic")
@@ -131,6 +133,7 @@ func TestASquashedPullRequestGetsTheVerdictOnItsSquash(t *testing.T) {
 }
 
 func TestAnotherCheckoutThanTheEventsCommit(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	start := func(t *testing.T, event, sha, branch string) job {
 		return inWorkflowAt(u.shallowClone(t, branch), fakegithub.New(t), event, sha, map[string]any{})
@@ -152,10 +155,11 @@ func TestAnotherCheckoutThanTheEventsCommit(t *testing.T) {
 }
 
 func TestAMergeWithoutACheckout(t *testing.T) {
+	t.Parallel()
 	u := newUpstream(t)
 	// The plan has failed, so that it needs no shard.
 	withPlanOf := func(t *testing.T, commit, event string) job {
-		c := clitest.Call{Dir: NewDir(t, nil)}
+		c := folder(t, nil)
 		plan := planfile.Plan{
 			Sources: planfile.Sources{Commit: commit},
 			Errors:  []result.Problem{{Code: result.ProjectModelFailed}},

@@ -42,7 +42,7 @@ func (w workflowRun) step(command string, env ...string) (clitest.Envelope, map[
 	w.download(prepared["download-plan"], prepared["scratch"]+"/plan")
 	w.download(prepared["download-shards"], prepared["scratch"]+"/results")
 	e := clitest.Parse(w.T, c.With(action.ScratchVar+"="+prepared["scratch"]).Through(cli.ActionMain))
-	if _, absent := os.Stat(prepared["upload-path"]); absent == nil && prepared["upload-hand-off"] != "" {
+	if _, err := os.Stat(prepared["upload-path"]); err == nil && prepared["upload-hand-off"] != "" {
 		Must(w.T, os.Rename(prepared["upload-path"], w.artifacts.Path(prepared["upload-hand-off"])))
 	}
 	return e, w.outputs()
@@ -77,15 +77,14 @@ func (w workflowRun) wantRedPosts(code result.Code) {
 
 const secondAttempt = "GITHUB_RUN_ATTEMPT=2"
 
+// planJobNames is the variable that tells a merge which artifact its plan job has uploaded.
 func planJobNames(artifact string) string {
-	return fmt.Sprintf(
-		`%s={"plan": {"result": "success", "outputs": {"plan-artifact": %q}}}`,
-		action.NeedsVar,
-		artifact,
-	)
+	const needs = `{"plan": {"result": "success", "outputs": {"plan-artifact": %q}}}`
+	return action.NeedsVar + "=" + fmt.Sprintf(needs, artifact)
 }
 
 func TestTwoPlansUnderOneNameAreRefused(t *testing.T) {
+	t.Parallel()
 	for name, second := range map[string][]string{
 		"a second call of one workflow":   nil,
 		"another job":                     {"GITHUB_JOB=other"},
@@ -107,6 +106,7 @@ func TestTwoPlansUnderOneNameAreRefused(t *testing.T) {
 }
 
 func TestASecondCallsRerunIsNotTakenForTheFirstCalls(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	_, first := w.step("plan")
 	w.step("plan", secondAttempt)
@@ -114,6 +114,7 @@ func TestASecondCallsRerunIsNotTakenForTheFirstCalls(t *testing.T) {
 }
 
 func TestAPlanJobThatNeverPlannedTakesNoOthersPlan(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	w.step("plan")
 	w.merge(planJobNames(action.NoPlanArtifact)).Want(3, result.Incomplete, result.PlanMissing)
@@ -121,6 +122,7 @@ func TestAPlanJobThatNeverPlannedTakesNoOthersPlan(t *testing.T) {
 }
 
 func TestNamedSuitesKeepApart(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	w.step("plan")
 	w.step("plan", "KMP_TEST_NAME=default.plan", "KMP_TEST_SHARDS=none")
@@ -129,6 +131,7 @@ func TestNamedSuitesKeepApart(t *testing.T) {
 }
 
 func TestARerunFollowsTheLatestPlan(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	w.step("plan", "GITHUB_RUN_ATTEMPT=9", "KMP_TEST_SHARDS=none")
 	_, outputs := w.step("plan", "GITHUB_RUN_ATTEMPT=10")
@@ -137,6 +140,7 @@ func TestARerunFollowsTheLatestPlan(t *testing.T) {
 }
 
 func TestTwoResultsOfOneShard(t *testing.T) {
+	t.Parallel()
 	// No test runs here, so each shard uploads a folder that holds some other file.
 	runShard := func(w workflowRun, env ...string) {
 		out := NewDir(w.T, map[string]string{"out/note": ""})
@@ -163,6 +167,7 @@ func shardJobEnded(as string) string {
 }
 
 func TestAJobThatDidNotSucceedFailsAGreenMerge(t *testing.T) {
+	t.Parallel()
 	for _, ending := range []string{"failure", "cancelled"} {
 		t.Run(ending, func(t *testing.T) {
 			w := newWorkflowRun(t)
@@ -175,12 +180,14 @@ func TestAJobThatDidNotSucceedFailsAGreenMerge(t *testing.T) {
 }
 
 func TestASkippedJobFailsNothing(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	w.step("plan")
 	w.merge(shardJobEnded("skipped")).OK()
 }
 
 func TestAFailedTestExplainsItsFailedJob(t *testing.T) {
+	t.Parallel()
 	j := pullRequest(t)
 	j.failTests(1, "expected 2")
 	w := workflowRun{j, NewDir(t, nil)}
@@ -188,10 +195,12 @@ func TestAFailedTestExplainsItsFailedJob(t *testing.T) {
 }
 
 func TestNeedsThatIsNotJSON(t *testing.T) {
+	t.Parallel()
 	newWorkflowRun(t).merge(action.NeedsVar+"=Object").Want(2, result.ConfigError, result.InvalidFlagValue)
 }
 
 func TestAStepSaysWhetherItHadSecrets(t *testing.T) {
+	t.Parallel()
 	w := newWorkflowRun(t)
 	for variables, want := range map[string]string{
 		"ACTIONS_RUNTIME_TOKEN=the-runners-own GH_TOKEN=" + fakegithub.Token: "",

@@ -8,11 +8,11 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 )
 
 func TestHelp(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	t.Parallel()
+	c := folder(t, nil)
 	for file, line := range map[string]string{
 		"help.txt":             "--help",
 		"help-changed.txt":     "changed --help",
@@ -25,8 +25,9 @@ func TestHelp(t *testing.T) {
 }
 
 func TestEveryCommandsHelpFitsAScreen(t *testing.T) {
+	t.Parallel()
 	const screenLines = 45
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	c := folder(t, nil)
 	for _, command := range cli.Commands() {
 		if lines := strings.Count(c.Text(command.Name, "--help").Stdout, "\n"); lines > screenLines {
 			t.Errorf("the help of %s has %d lines", command.Name, lines)
@@ -35,7 +36,8 @@ func TestEveryCommandsHelpFitsAScreen(t *testing.T) {
 }
 
 func TestHelpAllHasEveryFlag(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, nil)}
+	t.Parallel()
+	c := folder(t, nil)
 	helps := map[string]string{}
 	for _, command := range cli.Commands() {
 		helps[command.Name] = c.Text(command.Name, "--help-all").Stdout

@@ -16,6 +16,7 @@ func link(t *testing.T, path, target string) {
 }
 
 func TestAnOutputFollowsTheUsersLink(t *testing.T) {
+	t.Parallel()
 	for _, output := range []struct{ command, flag, holds string }{
 		{"merge", "--html", "<html"},
 		{"merge", "--badge", "<svg"},
@@ -38,6 +39,7 @@ func TestAnOutputFollowsTheUsersLink(t *testing.T) {
 }
 
 func TestAnOutputCanBeAnOpenPipe(t *testing.T) {
+	t.Parallel()
 	reader, writer, err := os.Pipe()
 	Must(t, err)
 	defer reader.Close()
@@ -49,6 +51,7 @@ func TestAnOutputCanBeAnOpenPipe(t *testing.T) {
 }
 
 func TestACommittedLinkIsFollowedWithinTheWorkTree(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write("site/badge.svg", "old")
 	link(t, c.Path("badge.svg"), "site/badge.svg")
@@ -58,6 +61,7 @@ func TestACommittedLinkIsFollowedWithinTheWorkTree(t *testing.T) {
 }
 
 func TestACommittedLinkCannotLeadIntoGitsFolder(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	link(t, c.Path("badge.svg"), ".git/description")
 	c.Commit()
@@ -67,6 +71,7 @@ func TestACommittedLinkCannotLeadIntoGitsFolder(t *testing.T) {
 }
 
 func TestACommittedLinkCannotLeadOutOfTheWorkspace(t *testing.T) {
+	t.Parallel()
 	for planted, target := range map[string]string{
 		"badge.svg":                                   "kept",
 		".kmp-test-runner":                            "",
@@ -93,6 +98,7 @@ func TestACommittedLinkCannotLeadOutOfTheWorkspace(t *testing.T) {
 }
 
 func TestTheUserMayKeepTheStateFolderElsewhere(t *testing.T) {
+	t.Parallel()
 	c, elsewhere := project(t), NewDir(t, nil)
 	c.Commit()
 	link(t, c.Path(".kmp-test-runner"), elsewhere.Root)

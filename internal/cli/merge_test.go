@@ -11,53 +11,26 @@ import (
 
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/tree"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
-	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/system/release"
 )
-
-const (
-	junitFile    = "core/build/test-results/jvmTest/TEST-a.xml"
-	coverageFile = "core/build/reports/kover/report.xml"
-	mainFile     = "core/src/commonMain/kotlin/demo/Sums.kt"
-	testFile     = "core/src/commonTest/kotlin/demo/SumsTest.kt"
-)
-
-// project is one module with a passed test, and half of its four lines covered.
-func project(t *testing.T) clitest.Call {
-	return clitest.Call{Dir: NewDir(t, map[string]string{
-		".gitignore": "build/\n", "core/build.gradle.kts": "",
-		mainFile: Source("demo", 5), testFile: Source("demo", 40),
-		junitFile: Suite(Pass("demo.SumsTest", "adds[jvm]")), coverageFile: Kover(Covered("demo", "Sums.kt", " ++--")),
-	})}
-}
-
-func failing(name, message string, line int) string {
-	return Fail("demo.SumsTest", name, message, fmt.Sprintf("demo.SumsTest.test(SumsTest.kt:%d)", line))
-}
 
 func TestMergeFindsTheTruthInAGeneratedTree(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, nil)}
-	truth, err := tree.Write(c.Root, 10, 77)
+	t.Parallel()
+	c := folder(t, nil)
+	const modules = 4 // enough for every layout, and for more failures than a summary shows
+	truth, err := tree.Write(c.Root, modules, 77)
 	Must(t, err)
 	base := c.Commit()
 	Must(t, truth.Change(c.Root))
 	c.Commit()
 
 	e := c.JSON("merge", "--base", base).Want(1, result.TestsFailed, result.ModuleFailed)
-	Equal(
-		t,
-		"tests",
-		[3]int{e.Tests.Total, e.Tests.Failed, e.Tests.Skipped},
-		[3]int{truth.Tests, truth.Failed, truth.Skipped},
-	)
+	Equal(t, "tests", e.Tests.Total, truth.Tests)
+	Equal(t, "failed tests", e.Tests.Failed, truth.Failed)
+	Equal(t, "skipped tests", e.Tests.Skipped, truth.Skipped)
 	Equal(t, "lines", e.Coverage.Lines(), result.Ratio{Covered: truth.Covered, Missed: truth.Missed})
-	Equal(
-		t,
-		"changed lines",
-		e.Coverage.Patch.Lines(),
-		result.Ratio{Covered: truth.PatchCovered, Missed: truth.PatchMissed},
-	)
+	changed := result.Ratio{Covered: truth.PatchCovered, Missed: truth.PatchMissed}
+	Equal(t, "changed lines", e.Coverage.Patch.Lines(), changed)
 	places := map[string]bool{}
 	for _, failure := range e.Failures() {
 		places[fmt.Sprintf("%s:%d", failure.File, failure.Line)] = true
@@ -66,21 +39,29 @@ func TestMergeFindsTheTruthInAGeneratedTree(t *testing.T) {
 
 	summary := c.JSON("merge", "--verbosity", "summary")
 	Equal(t, "counts under summary", summary.Tests, e.Tests)
-	Equal(t, "failures shown and left out", len(summary.Failures())+summary.Omitted["test_failures"], len(e.Failures()))
-	Contains(t, c.Read(strings.TrimPrefix(summary.EnvelopePath, c.Root)), e.Failures()[len(e.Failures())-1].Test)
-	if none := c.JSON("merge", "--verbosity", "none"); none.Tests != e.Tests || len(none.Output.Stdout) > 700 {
+	failures := e.Failures()
+	leftOut := summary.Omitted["test_failures"]
+	Equal(t, "some failures are left out", leftOut > 0, true)
+	Equal(t, "failures shown and left out", len(summary.Failures())+leftOut, len(failures))
+	Contains(t, c.Read(strings.TrimPrefix(summary.EnvelopePath, c.Root)), failures[len(failures)-1].Test)
+
+	none := c.JSON("merge", "--verbosity", "none")
+	if none.Tests != e.Tests || len(none.Output.Stdout) > 700 {
 		t.Errorf("--verbosity none printed %s", none.Output.Stdout)
 	}
 	Equal(t, "git status", c.Git("status", "--porcelain"), "")
 }
 
 func TestPublicCorpus(t *testing.T) {
+	t.Parallel()
 	corpus := filepath.Join(PublicData(t), "corpus")
 	table, err := os.Open(filepath.Join(corpus, "expected.tsv"))
 	Must(t, err)
 	defer table.Close()
 	reader := csv.NewReader(table)
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = '\t', -1, true
+	reader.Comma = '\t'
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
 	rows, err := reader.ReadAll()
 	Must(t, err)
 	for _, row := range rows[1:] {
@@ -88,7 +69,7 @@ func TestPublicCorpus(t *testing.T) {
 		if kind == "other" {
 			continue
 		}
-		e := clitest.Call{Dir: NewDir(t, nil)}.JSON("merge", "--"+kind, filepath.Join(corpus, row[0]))
+		e := folder(t, nil).JSON("merge", "--"+kind, filepath.Join(corpus, row[0]))
 		got := []int{e.Tests.Total, e.Tests.Failed, e.Tests.Skipped}
 		if kind == "coverage" {
 			got = []int{e.Coverage.Lines().Covered, e.Coverage.Lines().Missed}
@@ -109,50 +90,59 @@ func TestPublicCorpus(t *testing.T) {
 }
 
 func TestABrokenReportIsNeverGreenAndHidesNoOther(t *testing.T) {
-	whole := Suite(Pass("a.B", "c"))
-	for name, text := range map[string]string{"cut off": whole[:len(whole)-14], "empty": "", "not XML": "BUILD FAILED"} {
-		for _, file := range []string{"core/build/test-results/jvmTest/TEST-b.xml", "core/build/reports/kover/reportJvm.xml"} {
+	t.Parallel()
+	const tests, lines = "core/build/test-results/jvmTest/TEST-b.xml", "core/build/reports/kover/reportJvm.xml"
+	wholeTests := Suite(Pass("a.B", "c"))
+	wholeLines := Kover(Covered("demo", "Sums.kt", "+"))
+	for name, broken := range map[string]struct{ file, text string }{
+		"tests that are cut off":   {tests, wholeTests[:len(wholeTests)-14]},
+		"tests that are empty":     {tests, ""},
+		"tests that are not XML":   {tests, "BUILD FAILED"},
+		"coverage that is cut off": {lines, strings.TrimSuffix(wholeLines, "</report>")},
+		"coverage that is empty":   {lines, ""},
+		"coverage that is not XML": {lines, "BUILD FAILED"},
+	} {
+		t.Run(name, func(t *testing.T) {
 			c := project(t)
-			if c.Write(file, text); name == "cut off" && strings.Contains(file, "kover") {
-				c.Write(file, strings.TrimSuffix(Kover(Covered("demo", "Sums.kt", "+")), "</report>"))
-			}
+			c.Write(broken.file, broken.text)
 			e := c.JSON("merge").Want(3, result.Incomplete, result.ReportUnreadable)
-			Equal(t, name+": the other report's tests", e.Tests.Passed, 1)
-			Contains(t, e.Errors[0].Message, file)
-		}
+			Equal(t, "the other report's tests", e.Tests.Passed, 1)
+			Contains(t, e.Errors[0].Message, broken.file)
+		})
 	}
 }
 
 func TestOddReportsGiveTheRightVerdict(t *testing.T) {
+	t.Parallel()
+	failed := failing("a", "m", 3)
 	for name, report := range map[string]string{
-		"nested suites":      "<testsuites><testsuite><testsuite>" + failing("a", "m", 3) + "</testsuite></testsuite></testsuites>",
+		"nested suites":      "<testsuites><testsuite><testsuite>" + failed + "</testsuite></testsuite></testsuites>",
 		"failed and skipped": Suite(`<testcase classname="a" name="b"><failure/><skipped/></testcase>`),
-		"failed, then passed, with no evidence of a retry": Suite(failing("a", "m", 3), Pass("demo.SumsTest", "a")),
-		"UTF-16": "\xff\xfe" + strings.Join(strings.Split(Suite(failing("a", "m", 3)), ""), "\x00") + "\x00",
+		"UTF-16":             "\xff\xfe" + strings.Join(strings.Split(Suite(failed), ""), "\x00") + "\x00",
+
+		"failed, then passed, with no evidence of a retry": Suite(failed, Pass("demo.SumsTest", "a")),
 	} {
-		c := project(t)
-		c.Write(junitFile, report)
-		Equal(t, name, c.JSON("merge").Want(1, result.TestsFailed, result.ModuleFailed).Tests.Failed, 1)
+		t.Run(name, func(t *testing.T) {
+			c := project(t)
+			c.Write(junitFile, report)
+			e := c.JSON("merge").Want(1, result.TestsFailed, result.ModuleFailed)
+			Equal(t, "failed tests", e.Tests.Failed, 1)
+		})
 	}
 }
 
 func TestFlakyTests(t *testing.T) {
+	t.Parallel()
 	c := project(t)
-	c.Write(
-		junitFile,
-		Suite(`<testcase classname="demo.SumsTest" name="adds"><flakyFailure message="timeout"/></testcase>`),
-	)
-	e := c.JSON("merge").OK()
-	Equal(
-		t,
-		"flaky",
-		e.Flaky,
-		[]result.Flaky{{Module: "core", Test: "demo.SumsTest.adds", Cause: "timeout", Tasks: []string{"jvmTest"}}},
-	)
+	const flaky = `<testcase classname="demo.SumsTest" name="adds"><flakyFailure message="timeout"/></testcase>`
+	c.Write(junitFile, Suite(flaky))
+	want := result.Flaky{Module: "core", Test: "demo.SumsTest.adds", Cause: "timeout", Tasks: []string{"jvmTest"}}
+	Equal(t, "flaky", c.JSON("merge").OK().Flaky, []result.Flaky{want})
 	c.JSON("merge", "--fail-on-flaky").Want(1, result.TestsFailed, result.FlakyTests)
 }
 
 func TestMissingReportsAreAnError(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.JSON("merge", "--junit", "**/TEST-*.xml, nowhere/*.xml").Want(3, result.NoTestsFound, result.NoTestReports)
 	c.JSON("merge", "--coverage", "nowhere/*.xml").Want(3, result.Incomplete, result.CoverageDataUnavailable)
@@ -170,16 +160,13 @@ func TestMissingReportsAreAnError(t *testing.T) {
 }
 
 func TestOneEntryForEachTestAndPlace(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write(junitFile, Suite(failing("adds[jvm]", "on the JVM", 7)))
-	c.Write(
-		"core/build/test-results/linuxX64Test/a.xml",
-		Suite(Fail("linuxX64Test.demo.SumsTest", "adds[linuxX64]", "on Linux", "demo.SumsTest#adds(Unknown Source)")),
-	)
-	c.Write(
-		"core/build/test-results/iosX64Test/a.xml",
-		Suite(Fail("demo.SumsTest", "adds[iosX64]", "on iOS", "demo.SumsTest#adds(/w/"+testFile+":9)")),
-	)
+	onLinux := Fail("linuxX64Test.demo.SumsTest", "adds[linuxX64]", "on Linux", "demo.SumsTest#adds(Unknown Source)")
+	onIOS := Fail("demo.SumsTest", "adds[iosX64]", "on iOS", "demo.SumsTest#adds(/w/"+testFile+":9)")
+	c.Write("core/build/test-results/linuxX64Test/a.xml", Suite(onLinux))
+	c.Write("core/build/test-results/iosX64Test/a.xml", Suite(onIOS))
 	c.Write("core/build/test-results/jsNodeTest/a.xml", Suite(Pass("jsNodeTest.demo.SumsTest", "adds[js, node]")))
 	var got []string
 	for _, f := range c.JSON("merge").Failures() {
@@ -190,57 +177,26 @@ func TestOneEntryForEachTestAndPlace(t *testing.T) {
 		"demo.SumsTest.adds " + testFile + " 7 on the JVM [jvmTest] [jsNodeTest]\n",
 	})
 	text := c.Text("merge").Stdout
-	Contains(
-		t,
-		text,
-		testFile+":7",
-		"Failed only on jvmTest; passed on jsNodeTest.",
-		"tests-failed: 3 of 4 tests failed",
-	)
+	Contains(t, text, testFile+":7", "Failed only on jvmTest; passed on jsNodeTest.")
+	Contains(t, text, "tests-failed: 3 of 4 tests failed")
 	if strings.Contains(text, "\x1b") {
 		t.Error("piped output has escape codes")
 	}
 }
 
 func TestPathsAreRelativeToTheRepository(t *testing.T) {
-	c := clitest.Call{Dir: NewDir(t, map[string]string{
-		"mobile app/" + testFile: Source(
-			"demo",
-			9,
-		),
-		"mobile app/" + junitFile:                   Suite(failing("a", "m", 4)),
-		".gitignore":                                "build/\ngenerated/\n",
-		"mobile app/core/src/generated/MadeTest.kt": Source("demo", 9),
-		"mobile app/core/build/test-results/jvmTest/other.xml": Suite(
-			Fail("demo.MadeTest", "a", "m", "demo.MadeTest.a(MadeTest.kt:3)"),
-		),
-	})}
+	t.Parallel()
+	c := folder(t, map[string]string{".gitignore": "build/\ngenerated/\n"})
+	app := Dir{T: t, Root: c.Path("mobile app")}
+	app.Write(testFile, Source("demo", 9))
+	app.Write(junitFile, Suite(failing("a", "m", 4)))
+	app.Write("core/src/generated/MadeTest.kt", Source("demo", 9))
+	generated := Fail("demo.MadeTest", "a", "m", "demo.MadeTest.a(MadeTest.kt:3)")
+	app.Write("core/build/test-results/jvmTest/other.xml", Suite(generated))
 	c.Commit()
 	e := c.JSON("merge", "--project-root", "mobile app", "--out", "out")
 	Equal(t, "module", e.Modules[0].Name, "core")
-	Equal(t, "files", []string{e.Failures()[0].File, e.Failures()[1].File}, []string{"", "mobile app/" + testFile})
+	Equal(t, "file of the generated test", e.Failures()[0].File, "")
+	Equal(t, "file of the committed test", e.Failures()[1].File, "mobile app/"+testFile)
 	Equal(t, "envelope", e.EnvelopePath, c.Path("out/envelope.json"))
-}
-
-func TestSecretsAreMasked(t *testing.T) {
-	c := project(t).With("DEPLOY_TOKEN=tok-12345678", "PIN=4711")
-	c.Write(junitFile, Suite(failing("uses tok-12345678", "got tok-12345678 and 4711", 3)))
-	e := c.JSON("merge", "--redact", "PIN")
-	Equal(t, "cause", e.Failures()[0].Cause, "got *** and ***")
-	if all := e.Output.Stdout + c.Read(".kmp-test-runner/envelope.json"); strings.Contains(all, "tok-1234") {
-		t.Error("the secret was kept")
-	}
-}
-
-func TestUsageErrorsAreEnvelopesToo(t *testing.T) {
-	c := project(t)
-	c.JSON("merge", "--nope").Want(2, result.ConfigError, result.UnknownFlag)
-	c.JSON("marge").Want(2, result.ConfigError, result.UnknownFlag)
-	c.JSON("merge", "--project-root", "nowhere").Want(2, result.ConfigError, result.InvalidFlagValue)
-	c.JSON("publish").Want(2, result.ConfigError, result.InvalidConfig)
-	c.JSON("parallel").Want(3, result.EnvironmentError, result.NoGradlew)
-	c.JSON("plan", "--gradle-command", "no-such-gradle").Want(3, result.EnvironmentError, result.NoGradlew)
-	c.JSON("plan", "--gradle-command", "true").Want(3, result.EnvironmentError, result.ProjectModelFailed)
-	Contains(t, c.Text("merge", "--help").Stdout, "--min-patch-coverage")
-	Contains(t, c.Text("--version").Stdout, "kmp-test "+release.Version)
 }

@@ -14,6 +14,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
 
 func TestOutputThatCannotBeWrittenFails(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	for _, line := range []string{
 		"merge", "merge --json", "merge --typo", "help", "plan --help", "--version", "completion bash", "action merge",
@@ -31,6 +32,7 @@ func TestOutputThatCannotBeWrittenFails(t *testing.T) {
 }
 
 func TestAFlagsValueIsNeitherTheCommandNorARequestForHelp(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	Equal(t, "command", c.JSON("--out", "plan", "merge").OK().Subcommand, "merge")
 	Contains(t, c.Read("plan/envelope.json"), `"subcommand":"merge"`)

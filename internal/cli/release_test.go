@@ -21,23 +21,18 @@ const (
 	asset      = "kmp-test_9.1.0_" + platform + ".tar.gz"
 )
 
+// These tests are not parallel: a script cannot be started while a process that another test forks has it open.
+
+// published serves release 9.1.0, and returns its files and the variable that points to it.
 func published(t *testing.T) (files Dir, url string) {
 	archive := Archive(t, "kmp-test", newProgram)
-	files = NewDir(
-		t,
-		map[string]string{
-			asset: archive,
-			"checksums.txt": SHA256(
-				"",
-			) + "  kmp-test_9.1.0_plan9_mips.tar.gz\n" + SHA256(
-				archive,
-			) + "  " + asset + "\n",
-		},
-	)
+	checksums := SHA256("") + "  kmp-test_9.1.0_plan9_mips.tar.gz\n"
+	checksums += SHA256(archive) + "  " + asset + "\n"
+	files = NewDir(t, map[string]string{asset: archive, "checksums.txt": checksums})
 	return files, release.URLVar + "=" + ServeRelease(t, files.Root, "9.1.0")
 }
 
-func script(name string, env []string, args ...string) (string, bool) {
+func script(name string, env []string, args ...string) (printed string, succeeded bool) {
 	cmd := exec.Command("bash", append([]string{filepath.Join(ProjectRoot(), "scripts", name)}, args...)...)
 	cmd.Env = append(clitest.Environ(), env...)
 	out, err := cmd.CombinedOutput()
@@ -46,14 +41,10 @@ func script(name string, env []string, args ...string) (string, bool) {
 
 func TestUpdate(t *testing.T) {
 	files, url := published(t)
-	c := clitest.Call{Dir: NewDir(t, map[string]string{"kmp-test": "old"})}.With(url)
+	c := folder(t, map[string]string{"kmp-test": "old"}).With(url)
 	c.Executable = c.Path("kmp-test")
-	Equal(
-		t,
-		"a check",
-		[]string{c.JSON("update", "--check").OK().Update.Action, c.Read("kmp-test")},
-		[]string{"available", "old"},
-	)
+	Equal(t, "a check", c.JSON("update", "--check").OK().Update.Action, "available")
+	Equal(t, "after a check", c.Read("kmp-test"), "old")
 
 	good := files.Read(asset)
 	files.Write(asset, Archive(t, "kmp-test", "swapped"))
@@ -61,12 +52,8 @@ func TestUpdate(t *testing.T) {
 	Equal(t, "after a wrong checksum", c.Read("kmp-test"), "old")
 
 	files.Write(asset, good)
-	Equal(
-		t,
-		"an update",
-		*c.JSON("update").OK().Update,
-		result.Update{Current: release.Version, Latest: "9.1.0", Action: "installed"},
-	)
+	installed := result.Update{Current: release.Version, Latest: "9.1.0", Action: "installed"}
+	Equal(t, "an update", *c.JSON("update").OK().Update, installed)
 	out, err := exec.Command(c.Executable).Output()
 	Must(t, err)
 	Equal(t, "its output", string(out), "new\n")
@@ -84,8 +71,16 @@ func TestTheInstallScript(t *testing.T) {
 	Contains(t, out, "Installed kmp-test 9.1.0")
 	files.Write(asset, Archive(t, "kmp-test", "swapped"))
 	out, ok := script("install.sh", []string{url}, to.Path("my bin"))
-	Equal(t, "after a wrong checksum: "+out, []any{ok, to.Read("my bin/kmp-test")}, []any{false, newProgram})
+	Equal(t, "it succeeds with a wrong checksum: "+out, ok, false)
+	Equal(t, "the program after that", to.Read("my bin/kmp-test"), newProgram)
 }
+
+// fakeGo builds a program that prints "built".
+const fakeGo = `#!/bin/sh
+while [ "$1" != -o ]; do shift; done
+printf '#!/bin/sh\necho built' >"$2"
+chmod +x "$2"
+`
 
 func TestTheLauncher(t *testing.T) {
 	files, url := published(t)
@@ -97,22 +92,15 @@ func TestTheLauncher(t *testing.T) {
 		"internal/a.go":      "",
 		"matrix/a.go":        "",
 		"scripts/digests.sh": Dir{T: t, Root: ProjectRoot()}.Read("scripts/digests.sh"),
-		"bin/go":             "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; printf '#!/bin/sh\\necho built' >\"$2\"; chmod +x \"$2\"",
+		"bin/go":             fakeGo,
 	})
 	Must(t, os.Chmod(action.Path("bin/go"), 0o755))
+	// launch returns whether the script succeeded, and what it printed.
 	launch := func(env ...string) string {
 		runner := t.TempDir()
-		out, ok := script(
-			"launch.sh",
-			append(
-				env,
-				url,
-				"GITHUB_ACTION_PATH="+action.Root,
-				"RUNNER_TEMP="+runner,
-				"GITHUB_OUTPUT="+runner+"/output",
-				"PATH="+action.Path("bin")+":"+os.Getenv("PATH"),
-			),
-		)
+		env = append(env, url, "GITHUB_ACTION_PATH="+action.Root, "PATH="+action.Path("bin")+":"+os.Getenv("PATH"))
+		env = append(env, "RUNNER_TEMP="+runner, "GITHUB_OUTPUT="+runner+"/output")
+		out, ok := script("launch.sh", env)
 		return fmt.Sprint(ok, " ", strings.TrimSpace(out))
 	}
 	Equal(t, "before any release", launch(), "true built")
@@ -122,10 +110,8 @@ func TestTheLauncher(t *testing.T) {
 	digest.Dir = action.Root
 	sources, err := digest.Output()
 	Must(t, err)
-	action.Write(
-		"release.txt",
-		fmt.Sprintf("version 9.1.0\nsources %s%s %s\nwindows_arm64 %[3]s\n", sources, platform, SHA256(newProgram)),
-	)
+	const releaseFile = "version 9.1.0\nsources %s%s %s\nwindows_arm64 %[3]s\n"
+	action.Write("release.txt", fmt.Sprintf(releaseFile, sources, platform, SHA256(newProgram)))
 	action.Write("internal/a_test.go", "")
 	Equal(t, "at a release", launch(), "true new action prepare")
 	files.Write("kmp-test_9.1.0_windows_arm64.tar.gz", Archive(t, "kmp-test.exe", newProgram))
@@ -137,16 +123,10 @@ func TestTheLauncher(t *testing.T) {
 	for _, wrong := range []string{Archive(t, "kmp-test", newProgram+"#"), "no archive"} {
 		files.Write(asset, wrong)
 		out := launch()
-		Equal(
-			t,
-			"with a wrong checksum: "+out,
-			[]bool{
-				strings.HasPrefix(out, "false"),
-				strings.Contains(out, "::error::"),
-				strings.Contains(out, "new action"),
-			},
-			[]bool{true, true, false},
-		)
+		Contains(t, out, "::error::")
+		if !strings.HasPrefix(out, "false") || strings.Contains(out, "new action") {
+			t.Errorf("it went on with a wrong checksum: %s", out)
+		}
 	}
 	files.Remove(asset)
 	Contains(t, launch(), "true ", "\nbuilt")

@@ -13,6 +13,7 @@ import (
 const lintReport = `<issues><issue id="Unused"/></issues>`
 
 func TestANamedFileMustBeAReport(t *testing.T) {
+	t.Parallel()
 	for _, args := range [][]string{
 		{"--junit", "out/tests.xml", "--junit", "out/other.xml"},
 		{"--junit", "out/{tests,other}.xml"},
@@ -35,6 +36,7 @@ func TestANamedFileMustBeAReport(t *testing.T) {
 }
 
 func TestASearchPassesOverXMLOfOtherKinds(t *testing.T) {
+	t.Parallel()
 	for _, search := range []string{"**/*.xml", "core", "core/build/**"} {
 		t.Run(search, func(t *testing.T) {
 			c := project(t)
@@ -48,6 +50,7 @@ func TestASearchPassesOverXMLOfOtherKinds(t *testing.T) {
 }
 
 func TestASearchMustFindAReport(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write("lint/a.xml", lintReport)
 	c.JSON("merge", "--junit", junitFile, "--junit", "lint").Want(3, result.NoTestsFound, result.NoTestReports)
@@ -55,6 +58,7 @@ func TestASearchMustFindAReport(t *testing.T) {
 }
 
 func TestOneGlobCanNameBothKindsOfReport(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write("out/tests.xml", c.Read(junitFile))
 	c.Write("out/lines.xml", c.Read(coverageFile))
@@ -72,6 +76,7 @@ func openTestReport(class string) string {
 }
 
 func TestATestReportInAnotherFormatIsNeverDropped(t *testing.T) {
+	t.Parallel()
 	for name, report := range map[string]string{
 		"TestNG with another test":    testNG(`<test-method name="halves" status="PASS"/>`),
 		"TestNG with another outcome": testNG(`<test-method name="adds" status="FAIL"/>`),
@@ -93,6 +98,7 @@ func TestATestReportInAnotherFormatIsNeverDropped(t *testing.T) {
 }
 
 func TestAnotherFormatMayRepeatTheJUnitXML(t *testing.T) {
+	t.Parallel()
 	for name, report := range map[string]string{
 		"TestNG": testNG(`<test-method name="up" is-config="true"/>` +
 			`<test-method name="adds" status="FAIL"/>`),
@@ -111,6 +117,7 @@ func TestAnotherFormatMayRepeatTheJUnitXML(t *testing.T) {
 }
 
 func TestADevicesReportWithoutATestIsAnError(t *testing.T) {
+	t.Parallel()
 	for file, report := range map[string]string{
 		"core/build/outputs/androidTest-results/connected/debug/TEST-Tablet.xml": `<testsuite tests="0"/>`,
 		"downloads/TEST-Tablet.xml": Suite(`<properties><property name="device" value="Tablet"/>`,
@@ -126,12 +133,14 @@ func TestADevicesReportWithoutATestIsAnError(t *testing.T) {
 }
 
 func TestAnEmptyReportOfAnotherTaskIsNoError(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write("core/build/test-results/jsTest/TEST-a.xml", `<testsuite tests="0"/>`)
 	c.JSON("merge").OK()
 }
 
 func TestReportsInACentralBuildFolder(t *testing.T) {
+	t.Parallel()
 	for name, tc := range map[string]struct{ root, settings, module, buildDir, want string }{
 		"Flutter, from the top":  {".", "android", "android/shell", "build/shell", "android:shell"},
 		"Flutter, from android":  {"android", "android", "android/shell", "build/shell", "shell"},
@@ -142,7 +151,7 @@ func TestReportsInACentralBuildFolder(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test := tc.module + "/src/test/kotlin/SumsTest.kt"
-			c := clitest.Call{Dir: NewDir(t, map[string]string{".gitignore": "build/\n"})}
+			c := folder(t, map[string]string{".gitignore": "build/\n"})
 			c.Write(tc.settings+"/settings.gradle", "")
 			for _, module := range []string{tc.module, "samples/old/android/shell"} {
 				c.Write(module+"/build.gradle", "")
@@ -162,6 +171,7 @@ func TestReportsInACentralBuildFolder(t *testing.T) {
 }
 
 func TestACentralBuildFolderCanHoldAModuleFromElsewhere(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Write("build/camera_plugin/test-results/test/a.xml", Suite(Fail("camera.LensTest", "opens", "m")))
 	e := c.JSON("merge").Want(1, result.TestsFailed, result.ModuleFailed)
@@ -169,6 +179,7 @@ func TestACentralBuildFolderCanHoldAModuleFromElsewhere(t *testing.T) {
 }
 
 func TestTheBuildsThatTestsMakeAreNotMerged(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	for _, dir := range []string{"build/tmp", "build/fixture/build", "core/build/fixture"} {
 		c.Write(dir+"/test-results/test/a.xml", Suite(failing("adds", "m", 3)))
@@ -184,6 +195,7 @@ func causesAndTasks(e clitest.Envelope) (entries []string) {
 }
 
 func TestFailuresThatShareAName(t *testing.T) {
+	t.Parallel()
 	at := func(cause string) string { return failing("rows", cause, 7) }
 	nowhere := func(cause string) string { return Fail("demo.SumsTest", "rows", cause) }
 	for name, tc := range map[string]struct {
@@ -212,13 +224,14 @@ func TestFailuresThatShareAName(t *testing.T) {
 }
 
 func TestAHostsAndADevicesTestOfOneNameAreTwoFailures(t *testing.T) {
+	t.Parallel()
 	const onHost, onDevice = "app/src/test/kotlin/MapTest.kt", "app/src/androidTest/kotlin/MapTest.kt"
 	const source = "package maps\nclass MapTest {\n  fun zooms() {}\n}\n"
 	report := Suite(Fail("maps.MapTest", "zooms", "m"))
-	c := clitest.Call{Dir: NewDir(t, map[string]string{
+	c := folder(t, map[string]string{
 		onHost: source, "app/build/test-results/testDebugUnitTest/a.xml": report,
 		onDevice: source, "app/build/outputs/androidTest-results/connected/debug/a.xml": report,
-	})}
+	})
 	tasks := map[string][]string{}
 	for _, failure := range c.JSON("merge").Failures() {
 		tasks[failure.File] = failure.Tasks

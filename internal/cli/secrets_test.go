@@ -13,6 +13,7 @@ import (
 )
 
 func TestNoSinkGetsASecret(t *testing.T) {
+	t.Parallel()
 	const key, password, inURL = "staging/Kx81+q", "st0re]]>Pw55", "dbWord-7Yt"
 	j := pullRequest(t)
 	j.Call = j.With("API_KEY_STAGING="+key, "ORG_GRADLE_PROJECT_storePass="+password,
@@ -22,20 +23,11 @@ func TestNoSinkGetsASecret(t *testing.T) {
 	output := "<system-out><![CDATA[" + strings.ReplaceAll(said, "]]>", "]]]]><![CDATA[>") + "]]></system-out>"
 	j.Write(junitFile, Suite(failing("uses "+key, said, 3), output))
 
-	e := j.JSON(
-		"merge",
-		"--evidence",
-		"run.zip",
-		"--html",
-		"run.html",
-		"--merged-junit",
-		"run.xml",
-		"--events",
-		"events",
-	)
+	files := strings.Fields("--evidence run.zip --html run.html --merged-junit run.xml --events events")
+	e := j.JSON(append([]string{"merge"}, files...)...)
 	e.Want(1, result.TestsFailed, result.ModuleFailed)
 	Equal(t, "cause", e.Failures()[0].Cause, "*** *** bWU6*** *** ***")
-	posted, err := json.Marshal([]any{j.github.Checks, j.github.Comments})
+	posted, err := json.Marshal(map[string]any{"checks": j.github.Checks, "comments": j.github.Comments})
 	Must(t, err)
 	Contains(t, string(posted), "bWU6***")
 
@@ -56,6 +48,7 @@ func TestNoSinkGetsASecret(t *testing.T) {
 }
 
 func TestACommonValueLeavesAFailureItsNameAndPlace(t *testing.T) {
+	t.Parallel()
 	for _, value := range []string{"demo", "test", "Test", "1"} {
 		t.Run(value, func(t *testing.T) {
 			c := project(t).With("VALUE=" + value)
@@ -69,9 +62,21 @@ func TestACommonValueLeavesAFailureItsNameAndPlace(t *testing.T) {
 }
 
 func TestQuarantineFindsATestWhoseNameIsMasked(t *testing.T) {
+	t.Parallel()
 	c := project(t).With("VALUE=test")
 	c.Write(junitFile, Suite(failing("a test of sums", "no", 3)))
 	c.Write(".kmp-test-runner.json",
 		`{"quarantine": [{"test": "SumsTest#a test of sums", "reason": "Known", "expires": "2999-01-01"}]}`)
 	Equal(t, "quarantined", c.JSON("merge", "--redact", "VALUE").OK().Tests.Quarantined, 1)
+}
+
+func TestSecretsAreMasked(t *testing.T) {
+	t.Parallel()
+	c := project(t).With("DEPLOY_TOKEN=tok-12345678", "PIN=4711")
+	c.Write(junitFile, Suite(failing("uses tok-12345678", "got tok-12345678 and 4711", 3)))
+	e := c.JSON("merge", "--redact", "PIN")
+	Equal(t, "cause", e.Failures()[0].Cause, "got *** and ***")
+	if all := e.Output.Stdout + c.Read(".kmp-test-runner/envelope.json"); strings.Contains(all, "tok-1234") {
+		t.Error("the secret was kept")
+	}
 }

@@ -35,7 +35,7 @@ func gpsIn(set string) string { return "nav/src/" + set + "/kotlin/maps/Gps.kt" 
 
 // navModule is a committed module with a Gps.kt in each source set, and a passed test in each task.
 func navModule(t *testing.T, sets map[string]Marked, tasks ...string) clitest.Call {
-	c := clitest.Call{Dir: NewDir(t, map[string]string{".gitignore": "build/\n", "nav/build.gradle.kts": ""})}
+	c := folder(t, map[string]string{".gitignore": "build/\n", "nav/build.gradle.kts": ""})
 	for set, text := range sets {
 		c.Write(gpsIn(set), string(text))
 	}
@@ -55,6 +55,7 @@ func patchOf(c clitest.Call, file string) result.Ratio {
 }
 
 func TestFilesOfOneNameInTwoSourceSetsKeepTheirLines(t *testing.T) {
+	t.Parallel()
 	c := navModule(t, map[string]Marked{"commonMain": commonGps, "jvmMain": jvmGps, "iosMain": jvmGps}, "jvmTest")
 	c.Write("nav/build/reports/kover/report.xml", Kover(Joined("maps", "Gps.kt", commonGps, jvmGps)))
 	e := c.JSON("merge").OK()
@@ -65,6 +66,7 @@ func TestFilesOfOneNameInTwoSourceSetsKeepTheirLines(t *testing.T) {
 }
 
 func TestALineThatMayBeTheOtherFilesCountsAsMissedInAPatch(t *testing.T) {
+	t.Parallel()
 	const first Marked = "package maps\nclass A {\n fun f() {\n  a() //+\n  b() //-\n }\n}\n"
 	const second Marked = "package maps\nclass B {\n fun g() {\n  a() //-\n  b() //+\n }\n}\n"
 	c := navModule(t, map[string]Marked{"commonMain": first, "jvmMain": second}, "jvmTest")
@@ -76,6 +78,7 @@ func TestALineThatMayBeTheOtherFilesCountsAsMissedInAPatch(t *testing.T) {
 }
 
 func TestEachFlavorsReportGoesToItsFile(t *testing.T) {
+	t.Parallel()
 	tested := Marked(strings.ReplaceAll(string(jvmGps), "//-", "//+"))
 	for name, report := range map[string]struct{ path, title string }{
 		"named by its folder": {"coverage/test/FLAVOR/debug/report.xml", "nav"},
@@ -100,6 +103,7 @@ func TestEachFlavorsReportGoesToItsFile(t *testing.T) {
 }
 
 func TestAReportThatNamesNoVariantIsOfTheOneThatWasTested(t *testing.T) {
+	t.Parallel()
 	c := navModule(t, map[string]Marked{"lite": jvmGps, "pro": jvmGps}, "testProDebugUnitTest")
 	c.Write("nav/build/reports/kover/report.xml", Kover(Joined("maps", "Gps.kt", jvmGps)))
 	Equal(t, "patch of pro", patchOf(c, gpsIn("pro")), result.Ratio{Covered: 1, Missed: 3})
@@ -107,6 +111,7 @@ func TestAReportThatNamesNoVariantIsOfTheOneThatWasTested(t *testing.T) {
 }
 
 func TestAClassThatTwoTestedVariantsDeclareIsCreditedToNeither(t *testing.T) {
+	t.Parallel()
 	c := navModule(t, map[string]Marked{"jvmMain": jvmGps, "androidMain": jvmGps}, "jvmTest", "testAndroidHostTest")
 	c.Write("nav/build/reports/kover/report.xml", Kover(Joined("maps", "Gps.kt", jvmGps)))
 	Equal(t, "lines", c.JSON("merge").OK().Coverage.Lines(), result.Ratio{Covered: 1, Missed: 3})
@@ -115,6 +120,7 @@ func TestAClassThatTwoTestedVariantsDeclareIsCreditedToNeither(t *testing.T) {
 }
 
 func TestALinePastTheEndOfItsFileDoesNotCount(t *testing.T) {
+	t.Parallel()
 	for name, text := range map[string]string{
 		"with line feeds":      Source("demo", 5),
 		"with no final one":    strings.TrimSuffix(Source("demo", 5), "\n"),
@@ -131,6 +137,7 @@ func TestALinePastTheEndOfItsFileDoesNotCount(t *testing.T) {
 }
 
 func TestAFileThatIsNotCheckedOutKeepsItsLines(t *testing.T) {
+	t.Parallel()
 	c := project(t)
 	c.Commit()
 	c.Remove(mainFile)

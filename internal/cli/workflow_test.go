@@ -37,9 +37,7 @@ func inWorkflowAt(c clitest.Call, github *fakegithub.Server, event, sha string, 
 		"GITHUB_ACTIONS=true",
 		"GITHUB_EVENT_NAME="+event,
 		"GITHUB_EVENT_PATH="+j.runner.Path("event.json"),
-		"GITHUB_OUTPUT="+j.runner.Path(
-			"output",
-		),
+		"GITHUB_OUTPUT="+j.runner.Path("output"),
 		"GITHUB_STEP_SUMMARY="+j.runner.Path("summary"),
 		"RUNNER_TEMP="+j.runner.Root,
 		"GITHUB_API_URL="+github.URL,
@@ -55,12 +53,18 @@ func inWorkflowAt(c clitest.Call, github *fakegithub.Server, event, sha string, 
 	return j
 }
 
-func onPullRequest(c clitest.Call, github *fakegithub.Server, head string) job {
-	j := inWorkflow(c, github, "pull_request", map[string]any{"pull_request": map[string]any{
+func pullRequestEvent(base, head string) map[string]any {
+	pull := map[string]any{
 		"number": pullNumber,
 		"head":   map[string]any{"sha": head},
-		"base":   map[string]any{"sha": strings.Repeat("0", 40)},
-	}})
+		"base":   map[string]any{"sha": base},
+	}
+	return map[string]any{"pull_request": pull}
+}
+
+// onPullRequest puts a call into a run for a pull request, whose event names a base that no clone has.
+func onPullRequest(c clitest.Call, github *fakegithub.Server, head string) job {
+	j := inWorkflow(c, github, "pull_request", pullRequestEvent(strings.Repeat("0", 40), head))
 	j.head = head
 	return j
 }
