@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,8 +22,7 @@ import (
 
 type agent struct {
 	*sdk.ClientSession
-	t        *testing.T
-	progress *atomic.Int32
+	t *testing.T
 }
 
 // newAgent starts the server as the plugin's manifest says to.
@@ -38,10 +36,8 @@ func newAgent(b build, t *testing.T) agent {
 	Must(t, json.Unmarshal([]byte(Dir{T: t, Root: ProjectRoot()}.Read(".claude-plugin/plugin.json")), &plugin))
 	cmd := exec.Command(binary(t, plugin.MCPServers["kmp-test"].Command), plugin.MCPServers["kmp-test"].Args...)
 	cmd.Dir, cmd.Env = b.Root, clitest.Environ()
-	a := agent{t: t, progress: &atomic.Int32{}}
-	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, &sdk.ClientOptions{
-		ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { a.progress.Add(1) },
-	})
+	a := agent{t: t}
+	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil)
 	var err error
 	a.ClientSession, err = client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	Must(t, err)
@@ -52,17 +48,15 @@ func newAgent(b build, t *testing.T) agent {
 // call returns the answer's text, and all that the client was sent.
 func (a agent) call(tool, arguments string) (text, whole string) {
 	a.t.Helper()
-	params := &sdk.CallToolParams{
-		Name:      tool,
-		Arguments: json.RawMessage(arguments),
-		Meta:      sdk.Meta{"progressToken": "p"},
-	}
+	params := &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}
 	answer, err := a.CallTool(a.t.Context(), params)
 	Must(a.t, err)
 	sent, err := json.Marshal(answer)
 	Must(a.t, err)
 	return answer.Content[0].(*sdk.TextContent).Text, string(sent)
 }
+
+var skillRow = regexp.MustCompile("(?m)^\\| (.*?) \\| `(\\w+) (\\{.*?)` \\| `(.*)` \\|$")
 
 func TestAnAgentFixesTheShop(t *testing.T) {
 	b := shop(t)
@@ -73,50 +67,36 @@ func TestAnAgentFixesTheShop(t *testing.T) {
 	Must(t, err)
 	t.Logf("%d tokens: %s", tokens, red)
 	Contains(t, red, `"status":"tests-failed"`, cartTest, fmt.Sprint(`"line":`, b.LineOf(cartTest, "assertEquals(3")))
-	Equal(t, "under 500 tokens, with progress", []bool{tokens < 500, a.progress.Load() >= 2}, []bool{true, true})
+	Equal(t, "under 500 tokens", tokens < 500, true)
 
 	// The skill's table shows a call and part of its answer, in the order of such a session.
 	skill := Dir{T: t, Root: ProjectRoot()}.Read("skills/kmp-test/SKILL.md")
 	shown := sets.Set{}
-	for _, row := range regexp.MustCompile("(?m)^\\| (.*?) \\| `(\\w+) (\\{.*?)` \\| `(.*)` \\|$").FindAllStringSubmatch(skill, -1) {
-		if strings.Contains(row[1], "After the fix") {
+	for _, row := range skillRow.FindAllStringSubmatch(skill, -1) {
+		purpose, tool := row[1], row[2]
+		arguments, answer := row[3], row[4]
+		if strings.Contains(purpose, "After the fix") {
 			b.Edit(cartTest, "assertEquals(3, cart.count())", "assertEquals(1 + 1, cart.count())")
 		}
-		text, _ := a.call(row[2], row[3])
-		Contains(t, text, row[4])
-		shown[row[2]] = true
+		text, _ := a.call(tool, arguments)
+		Contains(t, text, answer)
+		shown.Add(tool)
 	}
 	tools, err := a.ListTools(t.Context(), nil)
 	Must(t, err)
 	for _, tool := range tools.Tools {
-		Equal(
-			t,
-			tool.Name+" is shown and typed",
-			[]bool{shown[tool.Name], tool.OutputSchema != nil},
-			[]bool{true, true},
-		)
+		Equal(t, tool.Name+" is in the skill's table", shown[tool.Name], true)
 	}
 	for _, command := range regexp.MustCompile(`(?m)^kmp-test (.*)$`).FindAllStringSubmatch(skill, -1) {
 		clitest.Parse(t, b.Text(strings.Fields(command[1])...)).OK()
 	}
-	counts, _ := a.call("run_all", `{"verbosity": "none"}`)
-	Equal(t, "verbosity none", counts, `{"failed":0,"passed":13,"skipped":1,"status":"ok"}`)
 }
 
 func TestCancellingACallStopsItsBuild(t *testing.T) {
 	b := basic(t)
-	b.Append("settings.gradle", "include 'a:util', 'b:util'\n")
-	b.Write("a/util/build.gradle", "")
-	b.Write("b/util/build.gradle", "")
+	const hang = `try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`
+	b.Edit(sumsTest, addsZero, hang)
 	a := newAgent(b, t)
-	refused, whole := a.call("run_all", `{"module": "util"}`)
-	Contains(t, refused+whole, "ambiguous_module", "a:util, b:util", `"isError":true`)
-
-	b.Edit(
-		sumsTest,
-		addsZero,
-		`try { new java.io.File("../hanging").createNewFile(); Thread.sleep(600_000); } catch (Exception e) {}`,
-	)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,24 +11,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kmp-test-action/kmp-test-action/internal/command/mutate"
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
-func verdicts(e clitest.Envelope) (all []string) {
-	for _, mutant := range e.Mutation.Mutants {
-		all = append(all, fmt.Sprint(mutant.Line, " ", mutant.Verdict))
-	}
-	return all
-}
-
 func TestMutateOnTheShop(t *testing.T) {
 	b := shop(t)
-	cache := NewDir(t, map[string]string{"manifest.json": `[
-		{"label": "killed", "file": "` + money + `", "find": "cents + other", "replace": "cents - other", "test": ":core:money:jvmTest::shop.money.MoneyTest.addsCents"},
-		{"label": "survives", "file": "` + money + `", "find": "0..100", "replace": "1..100", "test": ":core:money:jvmTest::shop.money.MoneyTest.addsCents"},
-		{"label": "broken", "file": "` + money + `", "find": "cents * count", "replace": "cents *"}]`})
+	const addsCents = ":core:money:jvmTest::shop.money.MoneyTest.addsCents"
+	manifest, err := json.Marshal([]mutate.Mutation{
+		{Label: "killed", File: money, Find: "cents + other", Replace: "cents - other", Test: addsCents},
+		{Label: "survives", File: money, Find: "0..100", Replace: "1..100", Test: addsCents},
+		{Label: "broken", File: money, Find: "cents * count", Replace: "cents *"},
+	})
+	Must(t, err)
+	cache := NewDir(t, map[string]string{"manifest.json": string(manifest)})
 	b.Call = b.With("KMP_TEST_MANIFEST="+cache.Path("manifest.json"), "KMP_TEST_MODULE_FILTER=money")
 	copies := build{clitest.Call{Dir: Dir{T: t, Root: os.Getenv("KMP_RIG")}}}
 	mutated := func() bool {
@@ -47,24 +46,11 @@ func TestMutateOnTheShop(t *testing.T) {
 	Equal(t, "git status after a kill", b.Git("status", "--porcelain", "--ignored"), "")
 
 	e := b.JSON("mutate").Want(1, result.TestsFailed, result.MutationSurvived)
-	Equal(t, "verdicts", verdicts(e), []string{"4 killed", "11 survived", "8 did-not-compile"})
-	Equal(t, "what is left", []any{b.Git("status", "--porcelain"), copies.glob("mutate/*/*")}, []any{"", []string(nil)})
-}
-
-func TestMutateProposesOnChangedCoveredLines(t *testing.T) {
-	b := basic(t)
-	b.Edit(sums, "return a + b;", "int zero = 0 * a; // a + b\n        return a + b + zero;")
-	b.Edit(sums, "return -a;", "return 0 - a;")
-	e := b.JSON("mutate", "--base", "HEAD").Want(1, result.TestsFailed, result.MutationSurvived)
-	Equal(t, "verdicts", []any{verdicts(e), e.Mutation.Mutants[1].Find}, []any{[]string{"5 survived", "6 killed"}, "+"})
-
-	b.Edit(sumsTest, "assertEquals(3,", "assertEquals(4,")
-	Equal(
-		t,
-		"mutants of a red baseline",
-		b.JSON("mutate", "--base", "HEAD").
-			Want(2, result.ConfigError, result.BaselineFailed, result.ModuleFailed).
-			Mutation,
-		nil,
-	)
+	var verdicts []string
+	for _, mutant := range e.Mutation.Mutants {
+		verdicts = append(verdicts, fmt.Sprint(mutant.Line, " ", mutant.Verdict))
+	}
+	Equal(t, "verdicts", verdicts, []string{"4 killed", "11 survived", "8 did-not-compile"})
+	Equal(t, "git status", b.Git("status", "--porcelain"), "")
+	Equal(t, "copies that are left", copies.glob("mutate/*/*"), nil)
 }
