@@ -9,10 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mattn/go-shellwords"
-
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/mattn/go-shellwords"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/cli"
@@ -39,46 +38,63 @@ func examples(t *testing.T, language string) (found []string) {
 	return found
 }
 
-func TestEveryUseOfTheActionIsValid(t *testing.T) {
-	uses := 0
-	var visit func(node any)
-	visit = func(node any) {
-		children, _ := node.([]any)
-		fields, _ := node.(map[string]any)
-		for _, child := range fields {
-			children = append(children, child)
+// usesOfTheAction returns the inputs of each step in a YAML document that uses the action.
+func usesOfTheAction(node any) []map[string]any {
+	var uses []map[string]any
+	switch node := node.(type) {
+	case []any:
+		for _, child := range node {
+			uses = append(uses, usesOfTheAction(child)...)
 		}
-		for _, child := range children {
-			visit(child)
+	case map[string]any:
+		if action, _ := node["uses"].(string); strings.Contains(action, "/kmp-test-action@") {
+			inputs, _ := node["with"].(map[string]any)
+			uses = append(uses, inputs)
 		}
-		if action, _ := fields["uses"].(string); !strings.Contains(action, "/kmp-test-action@") {
-			return
-		}
-		uses++
-		with, _ := fields["with"].(map[string]any)
-		command, flags := "parallel", []string{"--history=h"}
-		for input, value := range with {
-			text, _ := yaml.Marshal(value)
-			if value, isText := value.(string); isText {
-				text = []byte(value)
-			}
-			if input == "command" {
-				command = string(text)
-			} else if input != "needs" { // only the action has these two
-				flags = append(flags, "--"+input+"="+strings.TrimSpace(string(text)))
-			}
-		}
-		if _, err := cli.Commands().Parse(command, flags, nil, t.TempDir()); err != nil {
-			t.Errorf("%v: %v", with, err)
+		for _, child := range node {
+			uses = append(uses, usesOfTheAction(child)...)
 		}
 	}
+	return uses
+}
+
+// asCommandLine turns the action's inputs into the command and flags that they stand for.
+func asCommandLine(t *testing.T, inputs map[string]any) (command string, flags []string) {
+	command = "parallel"
+	flags = []string{"--history=h"} // the action always has one
+	for input, value := range inputs {
+		text, isText := value.(string)
+		if !isText {
+			encoded, err := yaml.Marshal(value)
+			testkit.Must(t, err)
+			text = string(encoded)
+		}
+		switch input {
+		case "command":
+			command = text
+		case "needs": // no flag stands for it
+		default:
+			flags = append(flags, "--"+input+"="+strings.TrimSpace(text))
+		}
+	}
+	return command, flags
+}
+
+func TestEveryUseOfTheActionIsValid(t *testing.T) {
+	var uses []map[string]any
 	for _, text := range examples(t, "yaml") {
 		var document any
 		testkit.Must(t, yaml.Unmarshal([]byte(text), &document))
-		visit(document)
+		uses = append(uses, usesOfTheAction(document)...)
 	}
-	if uses < 6 {
-		t.Errorf("only %d uses were found", uses)
+	if len(uses) < 6 {
+		t.Errorf("only %d uses were found", len(uses))
+	}
+	for _, inputs := range uses {
+		command, flags := asCommandLine(t, inputs)
+		if _, err := cli.Commands().Parse(command, flags, nil, t.TempDir()); err != nil {
+			t.Errorf("%v: %v", inputs, err)
+		}
 	}
 }
 
@@ -97,12 +113,8 @@ func TestEveryConfigInTheDocsIsValid(t *testing.T) {
 			var plain any
 			testkit.Must(t, json.Unmarshal([]byte(text), &plain))
 			testkit.Must(t, schema.Validate(plain))
-			_, err := cli.Commands().Parse(
-				"parallel",
-				nil,
-				nil,
-				testkit.NewDir(t, map[string]string{parse.ConfigName: text}).Root,
-			)
+			build := testkit.NewDir(t, map[string]string{parse.ConfigName: text})
+			_, err := cli.Commands().Parse("parallel", nil, nil, build.Root)
 			testkit.Must(t, err)
 		}
 	}
@@ -127,21 +139,27 @@ func pages(t *testing.T) map[string]string {
 	return all
 }
 
+var (
+	inlineCommand   = regexp.MustCompile("`((?:make|kmp-test [a-z]|go (?:run|test) ).*?)`")
+	scriptOrProgram = regexp.MustCompile(`\b(scripts/[\w.-]+\w|cmd/[\w-]+)`)
+)
+
 func TestEveryCommandInTheDocsIsValid(t *testing.T) {
 	var gitlab struct{ Test struct{ Script []string } }
 	testkit.Must(t, yaml.Unmarshal([]byte(repo(t).Read("examples/gitlab-ci.yml")), &gitlab))
 	lines := slices.Concat(gitlab.Test.Script, strings.Split(strings.Join(examples(t, "sh"), ""), "\n"))
 	for _, page := range pages(t) {
-		for _, span := range regexp.MustCompile("`((?:make|kmp-test [a-z]|go (?:run|test) ).*?)`").FindAllStringSubmatch(page, -1) {
+		for _, span := range inlineCommand.FindAllStringSubmatch(page, -1) {
 			lines = append(lines, span[1])
 		}
-		for _, named := range regexp.MustCompile(`\b(scripts/[\w.-]+\w|cmd/[\w-]+)`).FindAllString(page, -1) {
+		for _, named := range scriptOrProgram.FindAllString(page, -1) {
 			_, err := os.Stat(repo(t).Path(named))
 			testkit.Must(t, err)
 		}
 	}
 	for _, line := range lines {
-		line, _, _ = strings.Cut(strings.Replace(line, "go run ./cmd/kmp-test", "kmp-test", 1), " #")
+		line = strings.Replace(line, "go run ./cmd/kmp-test", "kmp-test", 1)
+		line, _, _ = strings.Cut(line, " #")
 		words, err := shellwords.Parse(line)
 		switch {
 		case err != nil || len(words) == 0:
@@ -161,20 +179,23 @@ func TestEveryCommandInTheDocsIsValid(t *testing.T) {
 	}
 }
 
+var localLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	all := pages(t)
 	for name, page := range all {
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+		for _, link := range localLink.FindAllStringSubmatch(page, -1) {
+			file, anchor := link[1], link[2]
 			target := name
-			if link[1] != "" {
-				target = path.Join(path.Dir(name), link[1])
+			if file != "" {
+				target = path.Join(path.Dir(name), file)
 			}
-			if _, err := os.Stat(
-				repo(t).Path(target),
-			); err != nil ||
-				link[2] != "" &&
-					!strings.Contains(strings.ToLower(all[target]), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
-				t.Errorf("%s: %s leads nowhere", name, link[0])
+			if _, err := os.Stat(repo(t).Path(target)); err != nil {
+				t.Errorf("%s: %s leads to no file", name, link[0])
+			}
+			heading := "# " + strings.ReplaceAll(anchor, "-", " ") + "\n"
+			if anchor != "" && !strings.Contains(strings.ToLower(all[target]), heading) {
+				t.Errorf("%s: %s leads to no heading", name, link[0])
 			}
 		}
 	}
@@ -187,9 +208,11 @@ func TestTheReadmeShowsTheWorkflowThatIsTested(t *testing.T) {
 }
 
 func TestTheManifestInTheDocsFitsTheShop(t *testing.T) {
-	i := slices.IndexFunc(examples(t, "json"), func(text string) bool { return strings.Contains(text, `"find"`) })
+	blocks := examples(t, "json")
+	i := slices.IndexFunc(blocks, func(text string) bool { return strings.Contains(text, `"find"`) })
+	dir := testkit.NewDir(t, map[string]string{"manifest.json": blocks[i]})
 	shop, err := workspace.Open(t.Context(), repo(t).Path("examples/shop"), proc.ParseEnv(os.Environ()))
 	testkit.Must(t, err)
-	_, err = mutate.ReadManifest(testkit.NewDir(t, map[string]string{"m": examples(t, "json")[i]}).Path("m"), shop)
+	_, err = mutate.ReadManifest(dir.Path("manifest.json"), shop)
 	testkit.Must(t, err)
 }

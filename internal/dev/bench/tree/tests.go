@@ -15,7 +15,8 @@ const (
 %s  <system-out><![CDATA[%s]]></system-out>
 </testsuite>
 `
-	caseXML    = `  <testcase name="handles case %[1]d[%[2]s]" classname="%[3]s" time="0.0%[1]d">%[4]s</testcase>` + "\n"
+	caseXML = `  <testcase name="handles case %[1]d[%[2]s]" classname="%[3]s" time="0.0%[1]d">` +
+		"%[4]s</testcase>\n"
 	failureXML = `<failure message="Check failed." type="java.lang.IllegalStateException">` +
 		"java.lang.IllegalStateException: Check failed.\n\tat %s%s</failure>"
 	frameworkFrame = "\n\tat org.junit.runners.ParentRunner.runChildren(ParentRunner.java:329)"
