@@ -8,6 +8,7 @@ import (
 
 	. "github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/clitest"
+	"github.com/kmp-test-action/kmp-test-action/internal/format/history"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
@@ -177,7 +178,7 @@ func TestAHistoryThatCannotBeUsedChangesNoVerdict(t *testing.T) {
 	t.Parallel()
 	const baseline = "history/shared/baseline.json"
 	c := project(t).With("KMP_TEST_HISTORY=history")
-	c.Write(baseline, `{"format": 2, "later": true}`)
+	c.Write(baseline, fmt.Sprintf(`{"format": %d, "later": true}`, history.Format+1))
 	Equal(t, "warnings", clitest.Codes(c.JSON("merge").OK().Warnings), []result.Code{result.HistoryUnusable})
 	Contains(t, c.Read(baseline), "later")
 	c.Write(baseline, `{"format": 1, "lin`)
