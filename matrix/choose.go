@@ -1,9 +1,12 @@
 package matrix
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
-// An automatic plan may finish a little after the earliest possible finish, or after a split by
-// test time with every shard allowed. A few percent often empty a billed minute, or a whole shard.
+// An automatic plan may finish this much later than the earliest plan, or than a split by test time over all the
+// shards that are allowed. A few percent often save a billed minute, or a whole shard.
 const (
 	afterEarliest = 1.05
 	afterTiming   = 1.04
@@ -27,7 +30,8 @@ func choose(groups []*group, limit int, poolLimits map[string]int, auto bool) []
 	return chosen
 }
 
-// earliestCounts gives one shard after another to the group that finishes last, while the limits allow.
+// earliestCounts decides how many shards each group gets. While the limits allow, the group that finishes last gets
+// one more.
 func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int {
 	counts := slices.Repeat([]int{1}, len(groups))
 	pools := map[string]int{}
@@ -42,8 +46,8 @@ func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int
 			}
 		}
 		pool := groups[last].runner.Pool
-		if most, limited := poolLimits[pool]; counts[last] == len(groups[last].splits) ||
-			limited && pools[pool] >= most {
+		most, limited := poolLimits[pool]
+		if counts[last] == len(groups[last].splits) || limited && pools[pool] >= most {
 			break
 		}
 		counts[last]++
@@ -53,12 +57,16 @@ func earliestCounts(groups []*group, limit int, poolLimits map[string]int) []int
 }
 
 // cheapestBy returns the cheapest split with at most the given shards that meets the deadline.
-// More shards than it takes can be cheaper, when each then fits into fewer whole minutes.
+// It also tries more shards than the deadline needs. That can be cheaper, when each fits into fewer whole minutes.
 func (g *group) cheapestBy(deadline float64, most int) *split {
 	fewest := slices.IndexFunc(g.splits, func(s *split) bool { return s.score().finish <= deadline })
 	candidates := slices.Compact(slices.Clone(g.splits[fewest:most]))
 	aim := cheapest(deadline)
-	inParallel(len(candidates), func(i int) { candidates[i] = candidates[i].anneal(aim, 0) })
+	var searches sync.WaitGroup
+	for i, candidate := range candidates {
+		searches.Go(func() { candidates[i] = candidate.anneal(aim, 0) })
+	}
+	searches.Wait()
 	best := candidates[0]
 	for _, candidate := range candidates[1:] {
 		if aim.better(candidate.score(), best.score()) {

@@ -14,10 +14,10 @@ type bitset []uint64
 func (b bitset) set(i int)      { b[i/64] |= 1 << (i % 64) }
 func (b bitset) has(i int) bool { return b[i/64]&(1<<(i%64)) != 0 }
 
-// graph knows each task's closure and longest chain.
+// graph knows, for each task, everything that must run before it and how long the longest chain of that takes.
 type graph struct {
 	tasks map[string]Task
-	// index numbers the tasks that take time, and seconds is by that number.
+	// index numbers the tasks that take time, and seconds holds their times by that number.
 	index   map[string]int
 	seconds []float64
 	nodes   map[string]*node
@@ -83,8 +83,8 @@ func (g *graph) visit(name string) (*node, error) {
 
 func (g *graph) newSet() bitset { return make(bitset, (len(g.seconds)+63)/64) }
 
-// weigh sums the seconds of the tasks that are in set and whose bit in mask, flipped by flip, is on.
-// It also returns the steps that it took, which the search counts in place of a clock.
+// weigh sums the seconds of the tasks that are in both set and mask. With all bits of flip on, it takes those that
+// are in set and not in mask. It also returns the steps that it took, which the search counts in place of a clock.
 func (g *graph) weigh(set, mask bitset, flip uint64) (seconds float64, steps int) {
 	for i, word := range set {
 		for word &= mask[i] ^ flip; word != 0; word &= word - 1 {

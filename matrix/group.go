@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 )
 
 // A slice costs a compilation and a JVM start of its own, so a shorter one is not worth having.
@@ -32,16 +33,18 @@ func newGroup(g *graph, kind string, runner Runner, legs []Leg, most int) *group
 	whole := newSplit(g, runner, itemsFor(g, legs, math.Inf(1), 1), 1).pack(0)
 	result.splits[0] = whole
 	sliced := func(shards int) *split {
-		return newSplit(
-			g,
-			runner,
-			itemsFor(g, legs, whole.loads[0].work/runner.Parallelism/float64(shards), shards),
-			shards,
-		)
+		share := whole.loads[0].work / runner.Parallelism / float64(shards)
+		return newSplit(g, runner, itemsFor(g, legs, share, shards), shards)
 	}
-	result.timingFinish = min(newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish,
-		sliced(len(result.splits)).byTiming().score().finish+minSlicingGainSeconds)
-	inParallel(len(result.splits)-1, func(i int) { result.splits[i+1] = sliced(i + 2).search() })
+	wholeFinish := newSplit(g, runner, whole.items, len(result.splits)).byTiming().score().finish
+	slicedFinish := sliced(len(result.splits)).byTiming().score().finish
+	result.timingFinish = min(wholeFinish, slicedFinish+minSlicingGainSeconds)
+
+	var searches sync.WaitGroup
+	for i := 1; i < len(result.splits); i++ {
+		searches.Go(func() { result.splits[i] = sliced(i + 1).search() })
+	}
+	searches.Wait()
 	for i := 1; i < len(result.splits); i++ {
 		if result.splits[i].score().finish >= result.splits[i-1].score().finish {
 			result.splits[i] = result.splits[i-1]
@@ -81,7 +84,7 @@ func longestPart(g *graph, leg Leg) float64 {
 	return slices.Max(slices.Collect(maps.Values(leg.Parts)))
 }
 
-// appendSlices deals a leg's classes out, longest first. The time that no class accounts for, such
+// appendSlices deals a leg's classes out to the slices, longest first. The time that no class accounts for, such
 // as the JVM's start, is paid by every slice.
 func appendSlices(items []item, leg Leg, n *node, seconds float64, count int) []item {
 	names := slices.SortedFunc(maps.Keys(leg.Parts), func(a, b string) int {
@@ -93,10 +96,12 @@ func appendSlices(items []item, leg Leg, n *node, seconds float64, count int) []
 		if dealt < count {
 			to = dealt
 		}
-		parts[to], times[to] = append(parts[to], name), times[to]+leg.Parts[name]
+		parts[to] = append(parts[to], name)
+		times[to] += leg.Parts[name]
 		seconds -= leg.Parts[name]
 	}
-	rest, first := slices.Index(times, slices.Min(times)), len(items)
+	rest := slices.Index(times, slices.Min(times))
+	first := len(items)
 	for i := range count {
 		slice := &Slice{Parts: parts[i], Rest: i == rest}
 		if slice.Rest {

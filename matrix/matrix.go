@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 )
 
 // DefaultMaxShards is the limit when Options gives none.
@@ -80,7 +79,7 @@ type Work struct {
 
 // Slice is some of a leg's classes.
 type Slice struct {
-	// Parts are the classes to run, or with Rest, those to leave to the other slices.
+	// Parts are the classes to run. If Rest is set, they are the classes to leave to the other slices.
 	Parts []string
 	// Rest is set on exactly one slice of a leg, so that a class nobody has seen still runs.
 	Rest bool
@@ -133,7 +132,9 @@ func assemble(groups []*group, chosen []*split) Plan {
 	var plan Plan
 	for i, g := range groups {
 		for rank, shard := range chosen[i].shards() {
-			shard.ID, shard.Runner, shard.Label = fmt.Sprintf("%s-%d", g.kind, rank+1), g.kind, g.runner.Label
+			shard.ID = fmt.Sprintf("%s-%d", g.kind, rank+1)
+			shard.Runner = g.kind
+			shard.Label = g.runner.Label
 			plan.Shards = append(plan.Shards, shard)
 			plan.FinishSeconds = max(plan.FinishSeconds, shard.Seconds)
 			plan.BilledMinutes += BilledMinutes(shard.Seconds)
@@ -141,13 +142,4 @@ func assemble(groups []*group, chosen []*split) Plan {
 		}
 	}
 	return plan
-}
-
-// inParallel runs job for 0 to n-1. Each job writes only its own result, so the order does not matter.
-func inParallel(n int, job func(int)) {
-	var jobs sync.WaitGroup
-	for i := range n {
-		jobs.Go(func() { job(i) })
-	}
-	jobs.Wait()
 }

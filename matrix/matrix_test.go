@@ -3,18 +3,20 @@ package matrix_test
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/bench/workload"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/property"
 	"github.com/kmp-test-action/kmp-test-action/matrix"
 )
 
-func split(t *testing.T, w matrix.Workload, options matrix.Options) matrix.Plan {
+func split(t testkit.T, w matrix.Workload, options matrix.Options) matrix.Plan {
 	t.Helper()
 	plan, err := matrix.Split(w, options)
 	testkit.Must(t, err)
@@ -30,14 +32,8 @@ func TestPublicWorkloads(t *testing.T) {
 		for shards, best := range file.BestKnown {
 			finish, _ := file.Score(workload.Legs(split(t, file.Workload(), matrix.Options{Shards: shards})))
 			if byTiming, _ := file.Score(file.ByTiming(shards)); finish > 1.02*best || finish > byTiming+0.01 {
-				t.Errorf(
-					"%s at %d shards: %.1f s, against %.1f best known and %.1f by timing",
-					path,
-					shards,
-					finish,
-					best,
-					byTiming,
-				)
+				t.Errorf("%s at %d shards: %.1f s, against %.1f best known and %.1f by timing",
+					path, shards, finish, best, byTiming)
 			}
 		}
 		finish, minutes := file.Score(workload.Legs(split(t, file.Workload(), matrix.Options{})))
@@ -53,38 +49,31 @@ func TestPublicWorkloads(t *testing.T) {
 }
 
 func TestPlansAreWholeHonestAndRepeatable(t *testing.T) {
-	for seed := range uint64(12) {
-		file, shards := workload.Generate(1+int(seed)*3, seed), int(seed%5)
+	property.Check(t, 12, func(t *rapid.T) {
+		file := workload.Generate(rapid.IntRange(1, 34).Draw(t, "modules"), rapid.Uint64().Draw(t, "seed"))
+		options := matrix.Options{Shards: rapid.IntRange(0, 4).Draw(t, "shards")}
 		w := file.Workload()
-		plan := split(t, w, matrix.Options{Shards: shards})
+		plan := split(t, w, options)
+
 		legs := workload.Legs(plan)
-		testkit.Equal(
-			t,
-			"legs",
-			slices.Sorted(slices.Values(slices.Concat(legs...))),
-			slices.Sorted(slices.Values(file.Legs)),
-		)
+		planned := slices.Sorted(slices.Values(slices.Concat(legs...)))
+		testkit.Equal(t, "legs", planned, slices.Sorted(slices.Values(file.Legs)))
+
 		finish, minutes := file.Score(legs)
-		if math.Abs(finish-plan.FinishSeconds) > 0.001 || minutes != plan.BilledMinutes {
-			t.Errorf(
-				"seed %d: the plan says %.1f s and %d min, and the scorer %.1f and %d",
-				seed,
-				plan.FinishSeconds,
-				plan.BilledMinutes,
-				finish,
-				minutes,
-			)
+		testkit.Equal(t, "billed minutes", plan.BilledMinutes, minutes)
+		if math.Abs(finish-plan.FinishSeconds) > 0.001 {
+			t.Errorf("the plan says %.1f s, and the scorer %.1f", plan.FinishSeconds, finish)
 		}
-		if byTiming, _ := file.Score(
-			file.ByTiming(max(1, shards)),
-		); shards > 0 &&
-			(finish > byTiming+0.01 || len(legs) > shards) {
-			t.Errorf("seed %d: %d shards in %.1f s, against %.1f by timing", seed, len(legs), finish, byTiming)
+		if options.Shards > 0 {
+			byTiming, _ := file.Score(file.ByTiming(options.Shards))
+			if finish > byTiming+0.01 || len(legs) > options.Shards {
+				t.Errorf("%d shards in %.1f s, against %.1f by timing", len(legs), finish, byTiming)
+			}
 		}
-		rand.New(rand.NewPCG(seed, 1)).
-			Shuffle(len(w.Legs), func(i, j int) { w.Legs[i], w.Legs[j] = w.Legs[j], w.Legs[i] })
-		testkit.Equal(t, "the plan for shuffled legs", split(t, w, matrix.Options{Shards: shards}), plan)
-	}
+
+		w.Legs = rapid.Permutation(w.Legs).Draw(t, "order")
+		testkit.Equal(t, "the plan for shuffled legs", split(t, w, options), plan)
+	})
 }
 
 func flat(seconds ...float64) matrix.Workload {
@@ -98,39 +87,27 @@ func flat(seconds ...float64) matrix.Workload {
 
 func TestNoMoreShardsThanHelp(t *testing.T) {
 	testkit.Equal(t, "shards", len(split(t, flat(300, 10, 10, 10, 10), matrix.Options{Shards: 5}).Shards), 2)
-	testkit.Equal(t, "shards without legs", len(split(t, flat(), matrix.Options{}).Shards), 0)
+}
+
+func TestNoShardsWithoutLegs(t *testing.T) {
+	testkit.Equal(t, "shards", len(split(t, flat(), matrix.Options{}).Shards), 0)
 }
 
 func TestAutoFinishesWithASplitByTiming(t *testing.T) {
 	for _, modules := range []int{15, 60, 120} {
-		file := workload.Generate(modules, 5)
-		auto, earliest := split(
-			t,
-			file.Workload(),
-			matrix.Options{},
-		), split(
-			t,
-			file.Workload(),
-			matrix.Options{Shards: 8},
-		)
-		finish, minutes := file.Score(file.ByTiming(8))
-		t.Logf(
-			"%d legs: %.2fx the finish and %.2fx the bill",
-			modules,
-			auto.FinishSeconds/finish,
-			float64(auto.BilledMinutes)/float64(minutes),
-		)
-		if auto.FinishSeconds > 1.05*finish || auto.BilledMinutes > earliest.BilledMinutes ||
-			3*auto.BilledMinutes > 2*minutes {
-			t.Errorf(
-				"%d legs: %.0f s and %d min, against %.0f and %d by timing",
-				modules,
-				auto.FinishSeconds,
-				auto.BilledMinutes,
-				finish,
-				minutes,
-			)
-		}
+		t.Run(fmt.Sprint(modules, " modules"), func(t *testing.T) {
+			file := workload.Generate(modules, 5)
+			auto := split(t, file.Workload(), matrix.Options{})
+			earliest := split(t, file.Workload(), matrix.Options{Shards: 8})
+			finish, minutes := file.Score(file.ByTiming(8))
+			if auto.FinishSeconds > 1.05*finish {
+				t.Errorf("it takes %.0f s, against %.0f by timing", auto.FinishSeconds, finish)
+			}
+			if auto.BilledMinutes > earliest.BilledMinutes || 3*auto.BilledMinutes > 2*minutes {
+				t.Errorf("it bills %d min, against %d for the earliest plan and %d by timing",
+					auto.BilledMinutes, earliest.BilledMinutes, minutes)
+			}
+		})
 	}
 }
 
@@ -173,14 +150,8 @@ func TestAppleLegsCostAtMostHalfOfAnEvenSplitOverMacs(t *testing.T) {
 		}
 		finish, minutes := file.Score(shards)
 		dollars := float64(minutes) * w.Runners["macos"].PricePerMinute
-		t.Logf(
-			"%.2f dollars in %.0f s, against %.2f in %.0f s on %d Macs",
-			plan.Price,
-			plan.FinishSeconds,
-			dollars,
-			finish,
-			runners,
-		)
+		t.Logf("%.2f dollars in %.0f s, against %.2f in %.0f s on %d Macs",
+			plan.Price, plan.FinishSeconds, dollars, finish, runners)
 		return dollars
 	}
 	if plan.Price > min(evenSplit(matrix.DefaultMaxShards), evenSplit(w.PoolLimits["apple"]))/2 {
@@ -188,50 +159,58 @@ func TestAppleLegsCostAtMostHalfOfAnEvenSplitOverMacs(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
+func shardIDs(plan matrix.Plan) (ids []string) {
+	for _, shard := range plan.Shards {
+		ids = append(ids, shard.ID)
+	}
+	return ids
+}
+
+func TestAPoolsLimitHolds(t *testing.T) {
 	w := withApple(workload.Generate(30, 3))
 	w.PoolLimits["apple"] = 2
-	ids := func(options matrix.Options) (ids []string) {
-		for _, shard := range split(t, w, options).Shards {
-			ids = append(ids, shard.ID)
-		}
-		return ids
-	}
-	testkit.Equal(
-		t,
-		"with the pool's limit",
-		ids(matrix.Options{Shards: 8}),
-		[]string{"linux-1", "linux-2", "macos-1", "macos-2"},
-	)
-	testkit.Equal(
-		t,
-		"with fewer shards than kinds of runner",
-		ids(matrix.Options{MaxShards: 1}),
-		[]string{"linux-1", "macos-1"},
-	)
+	plan := split(t, w, matrix.Options{Shards: 8})
+	testkit.Equal(t, "shards", shardIDs(plan), []string{"linux-1", "linux-2", "macos-1", "macos-2"})
+}
+
+func TestEachKindOfRunnerGetsAShardWhateverTheLimit(t *testing.T) {
+	plan := split(t, withApple(workload.Generate(30, 3)), matrix.Options{MaxShards: 1})
+	testkit.Equal(t, "shards", shardIDs(plan), []string{"linux-1", "macos-1"})
+}
+
+// withLongLeg has one leg of ten minutes that can be sliced, and one short leg.
+func withLongLeg() matrix.Workload {
+	w := flat(605, 20)
+	w.Legs[0].Parts = map[string]float64{"A": 200, "B": 150, "C": 100, "D": 100, "E": 50}
+	return w
 }
 
 func TestEveryClassRunsInExactlyOneSlice(t *testing.T) {
-	w := flat(605, 20)
-	w.Legs[0].Parts = map[string]float64{"A": 200, "B": 150, "C": 100, "D": 100, "E": 50}
-	plan := split(t, w, matrix.Options{Shards: 3})
+	plan := split(t, withLongLeg(), matrix.Options{Shards: 3})
 	if plan.FinishSeconds > 60+225 {
 		t.Errorf("the finish is %.0f s", plan.FinishSeconds)
 	}
 	for _, class := range []string{"A", "B", "C", "D", "E", "New"} {
 		runs := 0
 		for _, shard := range plan.Shards {
-			slices := slices.DeleteFunc(slices.Clone(shard.Work), func(work matrix.Work) bool {
-				return work.Slice == nil || slices.Contains(work.Slice.Parts, class) == work.Slice.Rest
-			})
-			runs += len(slices)
+			for _, work := range shard.Work {
+				if work.Slice != nil && slices.Contains(work.Slice.Parts, class) != work.Slice.Rest {
+					runs++
+				}
+			}
 		}
 		testkit.Equal(t, "runs of "+class, runs, 1)
 	}
-	if auto := split(t, w, matrix.Options{}); auto.FinishSeconds > 60+300 {
+}
+
+func TestAutoSlicesALongLeg(t *testing.T) {
+	if auto := split(t, withLongLeg(), matrix.Options{}); auto.FinishSeconds > 60+300 {
 		t.Errorf("auto takes %.0f s, as if the leg could not be sliced", auto.FinishSeconds)
 	}
-	if whole := split(t, w, matrix.Options{Shards: 1}); whole.Shards[0].Work[0].Slice != nil {
+}
+
+func TestASingleShardGetsNoSlice(t *testing.T) {
+	if whole := split(t, withLongLeg(), matrix.Options{Shards: 1}); whole.Shards[0].Work[0].Slice != nil {
 		t.Error("one shard got a slice")
 	}
 }

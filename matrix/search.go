@@ -17,7 +17,7 @@ const (
 	triesPerGroupMove = 64
 )
 
-// pack places the biggest items first, each where it makes for the least work. The greater pull
+// pack places the biggest items first, each on the shard that then has the least work. The greater pull
 // is, the more an item is drawn to the shard that already compiles most of what it needs.
 func (s *split) pack(pull float64) *split {
 	s = s.with(nil)
@@ -32,7 +32,7 @@ func (s *split) pack(pull float64) *split {
 	return s
 }
 
-// byTiming is the usual split, which weighs a leg by its own time alone. The planner is held to its finish.
+// byTiming is the usual split, which weighs a leg by its own time alone. A plan must not finish much later than it.
 func (s *split) byTiming() *split {
 	s = s.with(nil)
 	own := make([]float64, len(s.items))
@@ -40,8 +40,8 @@ func (s *split) byTiming() *split {
 		own[i] = cmp.Or(it.own, s.graph.tasks[it.work.Task].Seconds)
 	}
 	s.deal(own, func(_, shard int) (sum float64) {
-		for i, home := range s.home {
-			if home == shard {
+		for i, assigned := range s.shardOf {
+			if assigned == shard {
 				sum += own[i]
 			}
 		}
@@ -88,8 +88,8 @@ func (s *split) search() *split {
 	return best
 }
 
-// goal is what a search aims for. It walks downhill on the sum of each shard's energy, which is
-// smooth enough to show the way, and keeps the best split by better.
+// goal is what a search aims for. The search lowers the sum of the shards' energies, which changes smoothly with
+// each move. It starts at the temperature hot and ends at cold, and keeps the split that better prefers.
 type goal struct {
 	energy    func(seconds, work float64) float64
 	hot, cold float64
@@ -108,17 +108,18 @@ func (s *split) earliest(squarings int) goal {
 		scale = max(scale, s.loads[shard].work)
 	}
 	hot := 4 * float64(len(s.loads)) / float64(len(s.items)+20)
-	return goal{hot: hot / 3, cold: hot / 2000, better: sooner, energy: func(_, work float64) float64 {
+	energy := func(_, work float64) float64 {
 		power := work / scale
 		for range squarings {
 			power *= power
 		}
 		return power
-	}}
+	}
+	return goal{hot: hot / 3, cold: hot / 2000, better: sooner, energy: energy}
 }
 
-// cheapest aims for the fewest billed minutes by a deadline. A started minute costs at least half,
-// and the rest grows with its use, so that the search can see a minute being emptied.
+// cheapest aims for the fewest billed minutes by a deadline. Half of a minute's cost is due when it starts,
+// and the other half grows with its use, so that a move which nearly frees a minute counts as progress.
 func cheapest(deadline float64) goal {
 	return goal{hot: 0.08, cold: 0.004,
 		energy: func(seconds, work float64) float64 {
@@ -132,14 +133,15 @@ func cheapest(deadline float64) goal {
 		}}
 }
 
-// anneal moves items between shards, at first also uphill, and returns the best split that it saw.
+// anneal is simulated annealing. It moves items between shards at random, at first also when that makes things worse,
+// and returns the best split that it saw.
 func (s *split) anneal(g goal, seed uint64) *split {
 	if len(s.loads) == 1 {
 		return s
 	}
-	s = s.with(s.home)
+	s = s.with(s.shardOf)
 	random := rand.New(rand.NewPCG(seed, uint64(len(s.loads))))
-	best, bestHome := s.score(), slices.Clone(s.home)
+	best, bestShardOf := s.score(), slices.Clone(s.shardOf)
 	budget := min(maxSteps, stepsPerItem*len(s.items))
 	temperature := g.hot
 	for steps, tries := 0, 0; steps < budget; tries++ {
@@ -148,47 +150,51 @@ func (s *split) anneal(g goal, seed uint64) *split {
 		}
 		i, to := random.IntN(len(s.items)), random.IntN(len(s.loads))
 		steps += stepsPerTry
-		if to == s.home[i] || !s.allowed(i, to) {
+		if to == s.shardOf[i] || !s.allowed(i, to) {
 			continue
 		}
 		allowance := temperature * random.ExpFloat64()
 		var moved bool
 		var cost int
 		if tries%triesPerGroupMove == 0 && len(s.items) <= manyItems && len(s.graph.seconds) > 0 {
-			moved, cost = s.moveGroup(g, s.home[i], to, s.sharedTask(i, random), allowance)
+			moved, cost = s.moveGroup(g, s.shardOf[i], to, s.sharedTask(i, random), allowance)
 		} else {
 			moved, cost = s.moveItem(g, i, to, allowance)
 		}
-		if steps += cost; !moved {
+		steps += cost
+		if !moved {
 			continue
 		}
 		if now := s.score(); g.better(now, best) {
 			best = now
-			steps += copy(bestHome, s.home) / 8
+			steps += copy(bestShardOf, s.shardOf) / 8
 		}
 	}
-	return s.with(bestHome)
+	return s.with(bestShardOf)
 }
 
 // moveItem moves an item, unless that raises the energy by more than the allowance.
 func (s *split) moveItem(g goal, i, to int, allowance float64) (moved bool, steps int) {
-	source, target := &s.loads[s.home[i]], &s.loads[to]
+	source, target := &s.loads[s.shardOf[i]], &s.loads[to]
 	freed, stepsOut := s.freed(i)
 	added, stepsIn := s.added(i, to)
-	after := g.energy(s.seconds(source.work-freed, s.chainWithout(i), source.items-1), source.work-freed) +
-		g.energy(s.seconds(target.work+added, max(target.chain, s.items[i].chain), target.items+1), target.work+added)
-	if after-s.energy(g, s.home[i], to) > allowance {
+	sourceWork := source.work - freed
+	targetWork := target.work + added
+	sourceSeconds := s.seconds(sourceWork, s.chainWithout(i), source.items-1)
+	targetSeconds := s.seconds(targetWork, max(target.chain, s.items[i].chain), target.items+1)
+	after := g.energy(sourceSeconds, sourceWork) + g.energy(targetSeconds, targetWork)
+	if after-s.energy(g, s.shardOf[i], to) > allowance {
 		return false, stepsOut + stepsIn
 	}
 	return true, stepsOut + stepsIn + s.remove(i) + s.add(i, to)
 }
 
-// moveGroup moves every item of a shard that needs a task. Only then is the shard rid of that task.
+// moveGroup moves all items of a shard that need one task, because moving only some would not free the shard of it.
 func (s *split) moveGroup(g goal, from, to, task int, allowance float64) (moved bool, steps int) {
 	before := s.energy(g, from, to)
 	var group []int
-	for i, home := range s.home {
-		if home == from && s.items[i].shared.has(task) && s.allowed(i, to) {
+	for i, assigned := range s.shardOf {
+		if assigned == from && s.items[i].shared.has(task) && s.allowed(i, to) {
 			group = append(group, i)
 			steps += s.remove(i) + s.add(i, to)
 		}

@@ -22,8 +22,9 @@ type item struct {
 
 // load is one shard during the search.
 type load struct {
-	users []int32 // for each task, how many of the shard's items need it
-	// any marks the tasks with a user, and sole those with exactly one.
+	// users counts, for each task, how many of the shard's items need it.
+	users []int32
+	// any marks the tasks that have a user, and sole the tasks that have exactly one.
 	any, sole bitset
 	work      float64
 	chain     float64
@@ -35,17 +36,18 @@ type split struct {
 	graph  *graph
 	runner Runner
 	items  []item
-	home   []int
-	loads  []load
+	// shardOf holds each item's shard, or -1.
+	shardOf []int
+	loads   []load
 }
 
 func newSplit(g *graph, runner Runner, items []item, shards int) *split {
 	s := &split{
-		graph:  g,
-		runner: runner,
-		items:  items,
-		home:   slices.Repeat([]int{-1}, len(items)),
-		loads:  make([]load, shards),
+		graph:   g,
+		runner:  runner,
+		items:   items,
+		shardOf: slices.Repeat([]int{-1}, len(items)),
+		loads:   make([]load, shards),
 	}
 	for i := range s.loads {
 		s.loads[i] = load{users: make([]int32, len(g.seconds)), any: g.newSet(), sole: g.newSet()}
@@ -53,10 +55,10 @@ func newSplit(g *graph, runner Runner, items []item, shards int) *split {
 	return s
 }
 
-// with returns a split of the same items with the given homes.
-func (s *split) with(home []int) *split {
+// with returns a new split of the same items, each on the given shard.
+func (s *split) with(shardOf []int) *split {
 	other := newSplit(s.graph, s.runner, s.items, len(s.loads))
-	for i, shard := range home {
+	for i, shard := range shardOf {
 		other.add(i, shard)
 	}
 	return other
@@ -92,7 +94,7 @@ func (s *split) score() score {
 }
 
 func (s *split) allowed(i, shard int) bool {
-	return !slices.ContainsFunc(s.items[i].siblings, func(sibling int) bool { return s.home[sibling] == shard })
+	return !slices.ContainsFunc(s.items[i].siblings, func(sibling int) bool { return s.shardOf[sibling] == shard })
 }
 
 // added is the work that an item would bring to a shard.
@@ -103,19 +105,19 @@ func (s *split) added(i, shard int) (float64, int) {
 
 // freed is the work that an item would take out of its shard.
 func (s *split) freed(i int) (float64, int) {
-	work, steps := s.graph.weigh(s.items[i].shared, s.loads[s.home[i]].sole, 0)
+	work, steps := s.graph.weigh(s.items[i].shared, s.loads[s.shardOf[i]].sole, 0)
 	return work + s.items[i].own, steps
 }
 
 // chainWithout is the longest chain of an item's shard if the item left.
 func (s *split) chainWithout(i int) float64 {
-	shard := s.home[i]
+	shard := s.shardOf[i]
 	if s.items[i].chain < s.loads[shard].chain {
 		return s.loads[shard].chain
 	}
 	chain := 0.0
-	for other, home := range s.home {
-		if home == shard && other != i {
+	for other, assigned := range s.shardOf {
+		if assigned == shard && other != i {
 			chain = max(chain, s.items[other].chain)
 		}
 	}
@@ -125,17 +127,22 @@ func (s *split) chainWithout(i int) float64 {
 func (s *split) add(i, shard int) int {
 	l := &s.loads[shard]
 	work, _ := s.added(i, shard)
-	l.work, l.chain, s.home[i] = l.work+work, max(l.chain, s.items[i].chain), shard
+	l.work += work
+	l.chain = max(l.chain, s.items[i].chain)
+	s.shardOf[i] = shard
 	return l.count(s.items[i].shared, 1)
 }
 
 func (s *split) remove(i int) int {
-	l := &s.loads[s.home[i]]
+	l := &s.loads[s.shardOf[i]]
 	work, _ := s.freed(i)
-	l.work, l.chain, s.home[i] = l.work-work, s.chainWithout(i), -1
+	l.work -= work
+	l.chain = s.chainWithout(i)
+	s.shardOf[i] = -1
 	return l.count(s.items[i].shared, -1)
 }
 
+// count adds an item with these tasks to the load if change is 1, and takes it out if change is -1.
 func (l *load) count(tasks bitset, change int32) (steps int) {
 	l.items += int(change)
 	for w, word := range tasks {
@@ -162,12 +169,12 @@ func (l *load) count(tasks bitset, change int32) (steps int) {
 func (s *split) shards() []Shard {
 	var shards []Shard
 	rank := map[int]int{}
-	for i, home := range s.home {
-		if _, seen := rank[home]; !seen {
-			rank[home] = len(shards)
-			shards = append(shards, Shard{Seconds: s.shardSeconds(home)})
+	for i, assigned := range s.shardOf {
+		if _, seen := rank[assigned]; !seen {
+			rank[assigned] = len(shards)
+			shards = append(shards, Shard{Seconds: s.shardSeconds(assigned)})
 		}
-		shards[rank[home]].Work = append(shards[rank[home]].Work, s.items[i].work)
+		shards[rank[assigned]].Work = append(shards[rank[assigned]].Work, s.items[i].work)
 	}
 	return shards
 }

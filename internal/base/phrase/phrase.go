@@ -22,7 +22,7 @@ func Truncate(text string, limit int) string {
 	return text[:end] + ellipsis
 }
 
-// Suggest returns a sentence, with a space before it, when a known word is close.
+// Suggest returns " Did you mean …?" if one of the known words is close to word, and otherwise "".
 func Suggest(word string, known []string) string {
 	if word == "" || len(known) == 0 {
 		return ""

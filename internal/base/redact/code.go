@@ -6,16 +6,16 @@ import (
 	"strings"
 )
 
-// kind says where in the code a secret could stand by chance. It is left alone there: the repository shows that
-// text anyway, a mask would only tell what the secret is, and a failure would lose its place.
+// kind says in which parts of the code a secret could appear by chance. It is not masked there, for three reasons:
+// the repository shows that text anyway, a mask would reveal what the secret is, and a failure would lose its location.
 type kind int
 
 const (
-	// A distinctive secret, as any token is, is masked everywhere.
+	// A distinctive secret, such as any token, is masked everywhere.
 	distinctive kind = iota
-	// A namelike one, such as com.acme.shop, is kept in class names, stack frames and the paths of sources.
+	// A namelike secret, such as com.acme.shop, is kept in class names, stack frames and the paths of sources.
 	namelike
-	// A word, such as test or 1, is kept in the names of methods too.
+	// A word, such as test or 1, is also kept in the names of methods.
 	word
 )
 
@@ -34,7 +34,7 @@ func kindOf(secret string) kind {
 	return distinctive
 }
 
-// Places and names in code have no longer lines, and searching a longer one for them would be slow.
+// maxCodeLineBytes is the longest line that is searched for code. Real frames are shorter, and the search is slow.
 const maxCodeLineBytes = 2000
 
 const sourceFile = `\.(kts?|java|groovy|scala|gradle|swift|feature)`
@@ -51,9 +51,9 @@ var codeInText = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 var (
-	// The rest of a class's name, or all of it, may be a display name.
+	// codeInClass matches the qualified name at the start of a class's name. The rest may be a display name.
 	codeInClass = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+)+|^\p{Lu}[\pL\pN_$]*`)
-	// A test's name is a method's with its arguments and its index, or else free text.
+	// codeInTestName matches a method's name and its index. A test's name can also be free text.
 	codeInTestName = regexp.MustCompile(`^[\pL_][\pL\pN_$]*(\[\d{1,2}\]|[(\[]|$)|\[\d{1,2}\]`)
 )
 
@@ -64,7 +64,7 @@ func (r Redactor) Class(class string) string {
 
 // TestName masks a test's name without its class.
 func (r Redactor) TestName(name string) string {
-	// Any other name that is the secret and nothing more is taken for a display name.
+	// A method is often called test. Any other name that is just a secret is taken for a display name, and masked.
 	if name == "test" {
 		return name
 	}
@@ -95,7 +95,8 @@ func outsideCode(text string, hits []hit) (kept []hit) {
 
 func (h hit) moved(by int) hit { return hit{h.start + by, h.end + by, h.kind} }
 
-// outside drops the hits of at least this kind that are a part of what code matches, and not all of it.
+// outside drops each hit of at least the given kind that lies within a match of code. A hit that is the whole match
+// stays.
 func outside(line string, hits []hit, code *regexp.Regexp, least kind) []hit {
 	mayBeCode := func(found hit) bool { return found.kind >= least }
 	if len(line) > maxCodeLineBytes || !slices.ContainsFunc(hits, mayBeCode) {

@@ -23,7 +23,7 @@ var escapings = []escaping{
 	{"\n", readBase64Wrap},
 }
 
-// shift says that an offset in a decoded text, just after an escape, is this one in the original.
+// shift pairs the offset just after an escape in the decoded text with the same place in the original.
 type shift struct {
 	decoded, original int
 	// vanished is set for an escape that stands for nothing.
@@ -32,7 +32,7 @@ type shift struct {
 
 type shifts []shift
 
-// origin turns a hit in a decoded text into one in the original, without what vanished before or after it.
+// origin maps a hit in the decoded text to the original. It leaves out escapes at its edges that stand for nothing.
 func (s shifts) origin(found hit) hit {
 	start := s.offset(found.start, func(next shift) bool { return next.decoded > found.start })
 	end := s.offset(found.end, func(next shift) bool {

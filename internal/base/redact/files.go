@@ -39,7 +39,8 @@ func (r Redactor) File(name string, content []byte) []byte {
 		return content
 	case isXML(name):
 		var masked bytes.Buffer
-		_ = r.XML(&masked, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))) // Memory cannot fail.
+		from := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+		_ = r.XML(&masked, from) // Reading and writing memory cannot fail.
 		return masked.Bytes()
 	case bytes.HasPrefix(content, []byte("\xFF\xFE")), bytes.HasPrefix(content, []byte("\xFE\xFF")):
 		return r.utf16(content)
@@ -53,7 +54,7 @@ func (r Redactor) File(name string, content []byte) []byte {
 
 func isXML(name string) bool { return strings.EqualFold(filepath.Ext(name), ".xml") }
 
-// utf16 returns text in UTF-8 if it had a secret.
+// utf16 masks text in UTF-16. If the text had a secret, the result is in UTF-8.
 func (r Redactor) utf16(content []byte) []byte {
 	// The byte order mark is there, and the decoder replaces what is invalid.
 	text, _ := unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().String(string(content))
@@ -63,7 +64,7 @@ func (r Redactor) utf16(content []byte) []byte {
 	return r.binary(content)
 }
 
-// binary passes over short secrets, which any image holds by chance.
+// binary masks only long secrets, because any image holds short ones by chance.
 func (r Redactor) binary(content []byte) []byte {
 	data := string(content)
 	hits := slices.DeleteFunc(r.find(data), func(found hit) bool { return found.end-found.start < minSecretBytes })
@@ -72,7 +73,7 @@ func (r Redactor) binary(content []byte) []byte {
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
 
-// json keeps the numbers and keys, of which a benchmark's scores are made.
+// json masks the string values. It keeps the numbers and keys, so that a benchmark's scores can still be read.
 func (r Redactor) json(text string) string {
 	text = r.Structure(text)
 	if len(r.find(text)) == 0 {

@@ -5,18 +5,21 @@ import (
 	"strings"
 )
 
-// A secret of eight bytes has a gram of four at five offsets, so looking at every fifth position of a text meets one.
+// A gram is four bytes in a row. The index holds the first five grams of each secret, so a search that looks at every
+// fifth position of a text meets one of them. That works for secrets of at least eight bytes.
 const (
 	gramBytes    = 4
 	stride       = 5
 	indexedBytes = gramBytes + stride - 1
 )
 
+// spelling is one way in which a secret can be written, such as in Base64.
 type spelling struct {
 	text string
 	kind kind
 }
 
+// gramOwner is a spelling that has a certain gram at this offset.
 type gramOwner struct {
 	spelling
 	offset int
@@ -27,7 +30,7 @@ type index struct {
 	all []spelling
 	// short are the spellings that have too few grams, and are searched for one by one.
 	short []spelling
-	// mayHave is a filter in front of owners, by a gram's hash.
+	// mayHave says by a gram's hash whether it can be in owners. It saves most look-ups in that map.
 	mayHave [1 << 16]bool
 	owners  map[uint32][]gramOwner
 	longest int

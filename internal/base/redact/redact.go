@@ -1,4 +1,4 @@
-// Package redact owns keeping secrets out of what is stored or posted. GitHub masks only its own logs.
+// Package redact keeps secrets out of what is stored or posted. GitHub masks them only in its own logs.
 package redact
 
 import (
@@ -10,7 +10,7 @@ const mask = "***"
 
 // Redactor masks a fixed set of values. The zero value masks nothing.
 type Redactor struct {
-	// lines are the secrets as they are, a line each. index finds them and their other spellings.
+	// lines holds each line of each secret. The index finds those lines and their other spellings.
 	lines []string
 	index *index
 }
@@ -50,7 +50,7 @@ type hit struct {
 	kind       kind
 }
 
-// find returns the secrets in a text, also those that are escaped, by where they start.
+// find returns the secrets in a text, including escaped ones, sorted by where they start.
 func (r Redactor) find(text string) []hit {
 	if r.index == nil {
 		return nil
@@ -69,7 +69,7 @@ func (r Redactor) find(text string) []hit {
 	return hits
 }
 
-// replace gives hits that overlap one mask, so that a secret which holds another is masked whole.
+// replace masks the hits. Hits that overlap get one mask, so that a secret which holds another is masked whole.
 func replace(text string, hits []hit) string {
 	if len(hits) == 0 {
 		return text

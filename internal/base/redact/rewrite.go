@@ -11,7 +11,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 )
 
-// A scanner's window is larger than most reports.
+// scanners lets scanners be used again, because a scanner's buffer is larger than most reports.
 var scanners = sync.Pool{New: func() any { return &xmlscan.Scanner{} }}
 
 func (r Redactor) rewriteIfReadable(to io.Writer, open func() io.Reader) error {
@@ -28,7 +28,7 @@ func (r Redactor) rewriteIfReadable(to io.Writer, open func() io.Reader) error {
 	return r.rewrite(to, scanner)
 }
 
-// writeNote stands in for a document in which nobody can tell where a secret starts and ends.
+// writeNote writes a note in place of a document that cannot be parsed, and so cannot be masked safely.
 func (r Redactor) writeNote(to io.Writer, why error) error {
 	const note = "kmp-test left this file out, since it may hold a secret and cannot be read as XML."
 	if xmlscan.IsCutOff(why) {
@@ -53,7 +53,7 @@ func (e textEscaper) Write(text []byte) (int, error) {
 	return len(text), err
 }
 
-// rewrite leaves write errors to the buffer, which keeps the first for Flush.
+// rewrite writes the document again with its secrets masked. Write errors are ignored until Flush returns the first.
 func (r Redactor) rewrite(to io.Writer, scanner *xmlscan.Scanner) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprintln(out, `<?xml version="1.0" encoding="UTF-8"?>`)
@@ -88,7 +88,7 @@ func (r Redactor) xmlName(name string) string {
 }
 
 var (
-	// The counts, times, states and places of test reports.
+	// These attributes hold the counts, times, states and places of a test report.
 	junitStructure = []string{
 		"tests", "failures", "errors", "skipped", "disabled", "flakes", "flaky", "assertions",
 		"time", "timestamp", "status", "file", "line", "total", "is-config",

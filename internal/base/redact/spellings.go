@@ -7,10 +7,10 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 )
 
-// Fewer characters of Base64 say next to nothing, and are everywhere.
+// minBase64Bytes is the shortest Base64 that is masked. Anything shorter reveals little, and matches everywhere.
 const minBase64Bytes = 4
 
-// linesOf splits a secret, since a log can put something before each line. Short lines, such as a brace, are no secret.
+// linesOf splits a secret into lines, since a log can put a prefix before each. It drops short lines, such as a brace.
 func linesOf(secret string) (kept []string) {
 	lines := strings.Split(strings.TrimSpace(secret), "\n")
 	for _, line := range lines {

@@ -13,13 +13,13 @@ const minSecretBytes = 8
 // A longer user name in a URL is a token.
 const maxUserBytes = 19
 
-// These match a name after normalName.
+// These patterns match a variable's name in the form that normalName gives it.
 var (
 	secretName = regexp.MustCompile(`_(` +
 		`TOKENS?|SECRETS?|PASSWORDS?|PASS|PASSPHRASE|PASSCODE|PWD?|CREDENTIALS?|CREDS|PAT|AUTH|AUTHORIZATION|` +
 		`KEYS?|KEYSTORE|JKS|P_12|P_8|PFX|PEM|BASE_64|B_64|DSN|GOOGLE_SERVICES|SERVICE_ACCOUNT)_|` +
 		`(TOKEN|SECRET|PASSWORD|PASSWD|STOREPASS|KEYPASS|KEYSTORE|APIKEY)_|(KEY|PWD)_$`)
-	// The shell, git and caches have such names for what is no secret.
+	// harmlessPart matches names from the shell, git and caches that only look like those of secrets.
 	harmlessPart = regexp.MustCompile(`^_(OLD)?PWD_$|^_GIT_CONFIG_KEY_|CACHE_KEY_`)
 	// Names that point at a secret hold a path or an address, which reports need.
 	pointerName = regexp.MustCompile(`_(FILE|PATH|DIR|SOCK|URL|URI|USER|USERNAME|NAME)_$`)
@@ -72,7 +72,8 @@ func normalName(name string) string {
 	return separator.ReplaceAllString("_"+strings.ToUpper(spaced)+"_", "_")
 }
 
-// loginsIn returns the passwords of the URLs in a value. One that is too short by itself comes with its user.
+// loginsIn returns the passwords of the URLs in a value.
+// A password too short to mask alone is returned as user:password.
 func loginsIn(value string) (secrets []string) {
 	if !strings.Contains(value, "@") {
 		return nil

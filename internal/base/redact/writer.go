@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// A longer line is written in parts.
+// maxHeldBytes is how much of one line is held back. A longer line is written in parts.
 const maxHeldBytes = 256 << 10
 
-// One byte of a secret takes at most this many as an escape, which is a reference between two CDATA sections.
+// maxBytesPerByte is the longest escape of a single byte: a character reference between two CDATA sections.
 const maxBytesPerByte = len("]]>&#x0000;<![CDATA[")
 
-// reach is the most text that one secret can take.
-func (x *index) reach() int { return x.longest * maxBytesPerByte }
+// maxEscapedBytes is the most text that one secret can take when all of it is escaped.
+func (x *index) maxEscapedBytes() int { return x.longest * maxBytesPerByte }
 
 // Writer masks what is written to w as String does, also across writes. Close writes what is held back.
 func (r Redactor) Writer(w io.Writer) io.WriteCloser { return &writer{Redactor: r, to: w} }
@@ -30,7 +30,7 @@ func (w *writer) Write(p []byte) (int, error) {
 		return w.to.Write(p)
 	}
 	w.held = append(w.held, p...)
-	isFull := len(w.held) > maxHeldBytes+2*w.index.reach()
+	isFull := len(w.held) > maxHeldBytes+2*w.index.maxEscapedBytes()
 	if !isFull && bytes.IndexByte(p, '\n') < 0 {
 		return len(p), nil
 	}
@@ -54,7 +54,7 @@ func (w *writer) flush(text string) error {
 	return err
 }
 
-// endOfLines returns the end of the last line after which no secret can go on.
+// endOfLines returns the end of the last whole line. It holds back lines of Base64, where a secret may be wrapped.
 func endOfLines(text string) int {
 	for {
 		end := strings.LastIndexByte(text, '\n')
@@ -68,16 +68,16 @@ func endOfLines(text string) int {
 	}
 }
 
-// cutWithinLine returns a place before any secret that has not ended yet, and within none that has.
+// cutWithinLine picks where to split a long line, so that the split does not fall inside a secret.
 func (w *writer) cutWithinLine(text string) int {
-	cut := len(text) - w.index.reach()
+	cut := len(text) - w.index.maxEscapedBytes()
 	for _, found := range slices.Backward(w.find(text)) {
 		if found.start < cut && cut < found.end {
 			cut = found.start
 		}
 	}
 	if cut == 0 { // The line is a secret that overlaps itself, over and over.
-		return len(text) - w.index.reach()
+		return len(text) - w.index.maxEscapedBytes()
 	}
 	return cut
 }

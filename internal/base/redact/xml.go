@@ -9,13 +9,13 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 )
 
-// A document is searched this much at a time.
+// chunkBytes is how much of a document is searched at a time.
 const chunkBytes = 128 << 10
 
 // XML copies a report, and masks the text that a reader would get from it.
 //
-// A report without a secret is copied byte for byte. One with a secret is written anew, in UTF-8 and without its
-// comments. If that cannot be read, a note takes its place, which cannot be read as a report either.
+// A report without a secret is copied byte for byte. One with a secret is written again, in UTF-8 and without its
+// comments. If it has a secret and cannot be parsed, it is replaced by a note, which is not a valid report either.
 func (r Redactor) XML(to io.Writer, from *io.SectionReader) error {
 	if r.index == nil {
 		_, err := io.CopyN(to, from, from.Size())
@@ -64,8 +64,8 @@ func (r Redactor) mayHoldSecret(document io.Reader, firstBytes int) (bool, error
 			return false, nil
 		}
 		// The chunks overlap, so that a secret is whole in one of them.
-		kept = min(len(chunk), r.index.reach())
-		if size := chunkBytes + 4*r.index.reach(); len(buffer) < size {
+		kept = min(len(chunk), r.index.maxEscapedBytes())
+		if size := chunkBytes + 4*r.index.maxEscapedBytes(); len(buffer) < size {
 			buffer = make([]byte, size)
 		}
 		copy(buffer, chunk[len(chunk)-kept:])
@@ -87,7 +87,7 @@ func (r Redactor) chunkMayHoldSecret(written string, atEnd bool) bool {
 	case joined != written:
 		return len(r.find(written)) > 0
 	}
-	// In a CDATA section, what looks like a reference is none.
+	// Inside a CDATA section a character reference is plain text, so search the text as it is written too.
 	return text != written && len(r.index.search(written)) > 0
 }
 
@@ -111,7 +111,7 @@ func readCDATAStart(text string, at int) (string, int) {
 	return "", len(cdataStart)
 }
 
-// readComment leaves one with a reference in it, which may be no comment but what a test printed.
+// readComment skips a comment. One that has a character reference is kept, because it may be output of a test.
 func readComment(text string, at int) (string, int) {
 	const maxBytes = 1000
 	comment, _, ends := strings.Cut(text[at:min(len(text), at+maxBytes)], "-->")

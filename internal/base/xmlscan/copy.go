@@ -26,11 +26,8 @@ func (s *Scanner) Text() string {
 	if s.cdata {
 		return string(s.text)
 	}
-	return unescape(string(s.text))
+	return Unescape(string(s.text))
 }
-
-// Unescape replaces the character references in text or in an attribute's value.
-func Unescape(written string) string { return unescape(written) }
 
 // IsCutOff reports whether an error is that of a document which does not end.
 func IsCutOff(err error) bool { return errors.Is(err, errCutOff) }

@@ -1,4 +1,4 @@
-// Package xmlscan owns the streaming XML reader behind the JUnit and coverage parsers.
+// Package xmlscan is the streaming XML reader behind the JUnit and coverage parsers.
 //
 // The lexer is fast but wants its whole input in memory and checks nothing. This package feeds it
 // a window at a time, and checks that tags nest and that the document ends.
@@ -50,7 +50,8 @@ type Scanner struct {
 	cdata      bool
 	selfClosed bool
 
-	open    []byte // the names of the open elements, end to end
+	// open holds the names of the open elements, end to end, and starts holds the offset of each.
+	open    []byte
 	starts  []int
 	hasRoot bool
 	err     error
@@ -58,8 +59,10 @@ type Scanner struct {
 
 // Reset starts on a new document.
 func (s *Scanner) Reset(r io.Reader) {
-	s.open, s.starts = s.open[:0], s.starts[:0]
-	s.selfClosed, s.hasRoot = false, false
+	s.open = s.open[:0]
+	s.starts = s.starts[:0]
+	s.selfClosed = false
+	s.hasRoot = false
 	s.err = s.start(r)
 	s.relex()
 }
@@ -122,7 +125,8 @@ func (s *Scanner) accept(token xml.TokenType, raw []byte) (Kind, bool) {
 		}
 		return s.pop(), true
 	case xml.TextToken, xml.CDATAToken:
-		s.text, s.cdata = s.lexer.Text(), token == xml.CDATAToken
+		s.text = s.lexer.Text()
+		s.cdata = token == xml.CDATAToken
 		if s.Depth() == 0 && len(bytes.TrimSpace(s.text)) > 0 {
 			return s.fail(errors.New("the file is not XML: it has text outside any element")), true
 		}
@@ -146,7 +150,8 @@ func (s *Scanner) push(closer []byte) Kind {
 	if s.Depth() == MaxDepth {
 		return s.fail(fmt.Errorf("%w: elements nest more than %d deep", ErrLimit, MaxDepth))
 	}
-	s.hasRoot, s.selfClosed = true, closer[0] == '/'
+	s.hasRoot = true
+	s.selfClosed = closer[0] == '/'
 	s.starts = append(s.starts, len(s.open))
 	s.open = append(s.open, s.name...)
 	return Start
@@ -157,7 +162,8 @@ func (s *Scanner) pop() Kind {
 	if last < 0 || !bytes.Equal(s.open[s.starts[last]:], s.name) {
 		return s.fail(fmt.Errorf("the end tag </%.80s> closes no open element", s.name))
 	}
-	s.open, s.starts = s.open[:s.starts[last]], s.starts[:last]
+	s.open = s.open[:s.starts[last]]
+	s.starts = s.starts[:last]
 	return End
 }
 
@@ -170,7 +176,7 @@ func (s *Scanner) fail(err error) Kind {
 // Text that fills the window is handed out in pieces instead, and then slide returns true.
 func (s *Scanner) slide(start int, token xml.TokenType) bool {
 	const opener, closer = "<![CDATA[", "]]>"
-	const longestEntity = 24 // a surrogate pair, as two references
+	const longestEntity = 24 // This is a surrogate pair, written as two character references.
 	piece := start == 0 && s.Depth() > 0 && (token == xml.TextToken || token == xml.CDATAToken)
 	if piece {
 		s.cdata = token == xml.CDATAToken

@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/property"
 )
 
 // flatten writes each child of the root with its attribute and text.
@@ -22,33 +26,24 @@ func flatten(s *Scanner, r io.Reader) ([]string, error) {
 	return items, s.Err()
 }
 
+// drawText draws a short text made of the given pieces, and repeats it. The result is often longer than a window.
+func drawText(t *rapid.T, label string, pieces ...string) string {
+	text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 9).Draw(t, label), "")
+	most := rapid.SampledFrom([]int{1, 100, windowBytes / 2}).Draw(t, label+" at most")
+	return strings.Repeat(text, rapid.IntRange(most/2, most).Draw(t, label+" times"))
+}
+
 func TestAgreesWithTheStandardLibraryAcrossWindows(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	text := func(pieces ...string) string {
-		var b strings.Builder
-		for range random.IntN([]int{3, 300, windowBytes}[random.IntN(3)]) {
-			b.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		return b.String()
-	}
 	var scanner Scanner
-	for round := range 12 {
+	property.Check(t, 20, func(t *rapid.T) {
 		document := `<?xml version="1.0"?><!DOCTYPE r PUBLIC "x" "y.dtd"><r>`
-		for range 8 {
-			document += fmt.Sprintf(
-				`<e a='%s'>%s<!--%s--><![CDATA[%s]]></e><v a="%d"/>`,
-				text(
-					"x",
-					"&lt;",
-					"é",
-					">",
-					`"`,
-				),
-				text("y", "&amp;", "&#x1F600;", "ü", " "),
-				text("z", "<"),
-				text("]] ", "<", "&amp;", "]x"),
-				round,
-			)
+		for i := range rapid.IntRange(1, 8).Draw(t, "elements") {
+			attribute := drawText(t, "attribute", "x", "&lt;", "é", ">", `"`)
+			text := drawText(t, "text", "y", "&amp;", "&#x1F600;", "ü", " ")
+			comment := drawText(t, "comment", "z", "<")
+			cdata := drawText(t, "CDATA", "]] ", "<", "&amp;", "]x")
+			document += fmt.Sprintf(`<e a='%s'>%s<!--%s--><![CDATA[%s]]></e>`, attribute, text, comment, cdata)
+			document += fmt.Sprintf(`<v a="%d"/>`, i)
 		}
 		document += "</r>\n"
 		var want struct {
@@ -57,19 +52,18 @@ func TestAgreesWithTheStandardLibraryAcrossWindows(t *testing.T) {
 				Text string `xml:",chardata"`
 			} `xml:",any"`
 		}
-		if err := xml.Unmarshal([]byte(document), &want); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, xml.Unmarshal([]byte(document), &want))
 		got, err := flatten(&scanner, strings.NewReader(document))
-		if err != nil || len(got) != len(want.Items) {
-			t.Fatalf("round %d: %d items, %v", round, len(got), err)
+		testkit.Must(t, err)
+		if len(got) != len(want.Items) {
+			t.Fatalf("%d items, want %d", len(got), len(want.Items))
 		}
 		for i, item := range want.Items {
 			if got[i] != item.A+"|"+item.Text {
-				t.Fatalf("round %d: item %d differs", round, i)
+				t.Fatalf("item %d differs", i)
 			}
 		}
-	}
+	})
 }
 
 func TestEveryCutIsAnError(t *testing.T) {
@@ -97,13 +91,11 @@ func TestRefusals(t *testing.T) {
 		"too deep":         {strings.Repeat("<a>", MaxDepth+1), true},
 		"too long a tag":   {`<a b="` + strings.Repeat("x", 2*MaxTagBytes) + `"/>`, true},
 	} {
-		if _, err := flatten(
-			&Scanner{},
-			strings.NewReader(tc.document),
-		); err == nil ||
-			errors.Is(err, ErrLimit) != tc.limit {
-			t.Errorf("%s: %v", name, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			_, err := flatten(&Scanner{}, strings.NewReader(tc.document))
+			testkit.Equal(t, "it is refused", err != nil, true)
+			testkit.Equal(t, "it is past a limit", errors.Is(err, ErrLimit), tc.limit)
+		})
 	}
 }
 

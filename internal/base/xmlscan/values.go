@@ -22,7 +22,7 @@ func (s *Scanner) Raw(name string) []byte {
 
 // Attr returns an attribute of the element just started, or "".
 func (s *Scanner) Attr(name string) string {
-	return strings.ToValidUTF8(unescape(string(s.Raw(name))), "\uFFFD")
+	return strings.ToValidUTF8(Unescape(string(s.Raw(name))), "\uFFFD")
 }
 
 // Attributes yields the names and values of the element just started, as they are written.
@@ -34,7 +34,7 @@ func (s *Scanner) Attributes(yield func(name, value []byte) bool) {
 	}
 }
 
-// Count reads a whole number below a billion. Nothing is 0, and anything else -1.
+// Count reads a whole number below a billion. It returns 0 for no digits, and -1 for anything else.
 func Count(digits []byte) int {
 	n := 0
 	for i, digit := range digits {
@@ -46,22 +46,21 @@ func Count(digits []byte) int {
 	return n
 }
 
-// SkipTo jumps, unchecked, to an end tag that is in sight. It is for an element that was just
-// started, cannot nest, and holds nothing of interest. Otherwise it does nothing.
+// SkipTo jumps to the end tag of the element that was just started, without checking what lies between. The element
+// must not nest. If the end tag is not in the window, SkipTo does nothing.
 func (s *Scanner) SkipTo(endTag []byte) {
 	rest := s.data[s.input.Offset():]
-	if i := bytes.Index(
-		rest,
-		endTag,
-	); i > 0 && !s.selfClosed &&
-		bytes.IndexByte(rest[:i], '!') < 0 { // a comment could hide the tag
+	i := bytes.Index(rest, endTag)
+	// An exclamation mark may start a comment, and the end tag could be inside that.
+	if i > 0 && !s.selfClosed && bytes.IndexByte(rest[:i], '!') < 0 {
 		s.input.Move(i)
 		s.input.Skip()
 	}
 }
 
-// TakeCounts passes over the next element if it is empty, in sight, and spelled exactly as the parts with a whole
-// number between each two. It stores those numbers. For any other text it returns false, and leaves that to Next.
+// TakeCounts is a fast path for an empty element such as <line nr="1" mi="0"/>. If the next text in the window is
+// exactly the parts with a whole number between each two, it stores those numbers and moves past the element.
+// Otherwise it returns false, and leaves the text to Next.
 func (s *Scanner) TakeCounts(parts []string, counts []int) bool {
 	if s.selfClosed || s.err != nil {
 		return false
@@ -104,7 +103,7 @@ func (s *Scanner) ElementText(limit int) string {
 		if s.cdata {
 			text.Write(s.text)
 		} else {
-			text.WriteString(unescape(string(s.text)))
+			text.WriteString(Unescape(string(s.text)))
 		}
 	}
 	return strings.ToValidUTF8(strings.Clone(text.String()[:min(limit, text.Len())]), "\uFFFD")
@@ -120,7 +119,8 @@ func unquote(value []byte) []byte {
 // Some Java writers give each half of a surrogate pair its own character reference.
 var surrogatePair = regexp.MustCompile(`&#(5[56]\d{3}|x[dD][89abAB]\w\w);&#(5[67]\d{3}|x[dD][c-fC-F]\w\w);`)
 
-func unescape(text string) string {
+// Unescape replaces the character references in text or in an attribute's value.
+func Unescape(text string) string {
 	if strings.Contains(text, ";&#") {
 		text = surrogatePair.ReplaceAllStringFunc(text, func(pair string) string {
 			halves := surrogatePair.FindStringSubmatch(pair)
@@ -134,10 +134,7 @@ func unescape(text string) string {
 }
 
 func codeUnit(reference string) rune {
-	unit, _ := strconv.ParseUint(
-		strings.Replace(reference, "x", "0x", 1),
-		0,
-		16,
-	) // an invalid reference is no surrogate
+	// An invalid reference gives a value that is not a surrogate, so the error does not matter.
+	unit, _ := strconv.ParseUint(strings.Replace(reference, "x", "0x", 1), 0, 16)
 	return rune(uint16(unit))
 }

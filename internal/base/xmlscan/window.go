@@ -28,7 +28,8 @@ type window struct {
 
 func (w *window) start(r io.Reader) error {
 	// The lexer appends a terminator, and copies everything if there is no room for it.
-	w.source, w.data = r, slices.Grow(w.data[:0], windowBytes+1)
+	w.data = slices.Grow(w.data[:0], windowBytes+1)
+	w.source = r
 	if err := w.read(); err != nil {
 		return err
 	}
@@ -100,6 +101,7 @@ func (w *window) hideNulls() {
 		if i < 0 {
 			return
 		}
-		rest[i], rest = substitute, rest[i+1:]
+		rest[i] = substitute
+		rest = rest[i+1:]
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-// ServeRelease serves a folder's files on loopback, where GitHub has those of the latest release. It returns the releases' URL.
+// ServeRelease serves a folder's files on loopback, at the paths where GitHub has those of the latest release.
+// It returns the URL of the releases.
 func ServeRelease(t testing.TB, dir, version string) string {
 	routes := http.NewServeMux()
 	for _, prefix := range []string{"/latest/download/", "/download/v" + version + "/"} {

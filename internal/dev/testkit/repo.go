@@ -45,8 +45,15 @@ func CopyFromProject(to Dir, source, subfolder string) {
 	}
 }
 
+// T is the part of a test that assertions need. The t of a property test has it too.
+type T interface {
+	Helper()
+	Errorf(format string, args ...any)
+	Fatal(args ...any)
+}
+
 // Must fails the test on an error.
-func Must(t testing.TB, err error) {
+func Must(t T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -124,12 +131,12 @@ func (d Dir) LineOf(name, text string) int {
 // Git runs git in the folder, away from the developer's settings.
 func (d Dir) Git(args ...string) string {
 	d.T.Helper()
-	cmd := exec.Command(
-		"git",
-		append(
-			[]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"},
-			args...)...)
-	cmd.Dir, cmd.Env = d.Root, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+	settings := []string{
+		"-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main",
+	}
+	cmd := exec.Command("git", append(settings, args...)...)
+	cmd.Dir = d.Root
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		d.T.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
@@ -157,7 +164,7 @@ func (d Dir) TestMerge(branch string) string {
 }
 
 // Equal fails the test unless two values are the same. An empty list is the same as none.
-func Equal[T any](t testing.TB, what string, got, want T) {
+func Equal[V any](t T, what string, got, want V) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
@@ -165,7 +172,7 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 }
 
 // Contains fails the test unless text holds every part.
-func Contains(t testing.TB, text string, parts ...string) {
+func Contains(t T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {

@@ -1,4 +1,4 @@
-// Package events owns what is said of a run while it goes, and its form as NDJSON.
+// Package events defines the events of a run in progress, and writes them as NDJSON.
 package events
 
 import (
@@ -81,11 +81,14 @@ func (f *File) Write(event Event) error {
 	if f.file == nil {
 		return f.err
 	}
-	if event.Format, event.TimeMS = Format, f.now().UnixMilli(); f.err == nil {
+	event.Format = Format
+	event.TimeMS = f.now().UnixMilli()
+	if f.err == nil {
 		f.err = json.NewEncoder(f.file).Encode(event)
 	}
 	if event.Kind == Verdict {
-		f.err, f.file = errors.Join(f.err, f.file.Close()), nil
+		f.err = errors.Join(f.err, f.file.Close())
+		f.file = nil
 	}
 	return f.err
 }

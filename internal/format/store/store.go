@@ -1,4 +1,4 @@
-// Package store owns how the tool's own files reach the disk: whole or not at all, and with a format version.
+// Package store reads and writes the tool's own files. Each is written whole or not at all, and has a format version.
 package store
 
 import (
@@ -26,7 +26,7 @@ const MaxBytes = 256 << 20
 
 const ownMarker = "# Made by kmp-test.\n*\n"
 
-// MakeDir makes a folder that git ignores. One that exists already is the user's, and is left as it is.
+// MakeDir makes a folder that git ignores. A folder that exists already is the user's, and is left as it is.
 func MakeDir(dir string) error {
 	if _, err := os.Stat(dir); err == nil {
 		return nil
@@ -57,15 +57,15 @@ func WriteJSON(path string, value any) error {
 	return Write(path, append(data, '\n'))
 }
 
+func tooLarge(path string, limit int) error {
+	return result.Errorf(result.LimitExceeded,
+		"%s is larger than %d MiB. Check that it is the right file.", path, limit>>20)
+}
+
 // ReadJSON reads a file whose "format" or "schema_version" is at most the given one.
 func ReadJSON(path string, newest int, into any) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
-		return result.Errorf(
-			result.LimitExceeded,
-			"%s is larger than %d MiB. Check that it is the right file.",
-			path,
-			MaxBytes>>20,
-		)
+		return tooLarge(path, MaxBytes)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -81,13 +81,9 @@ func ReadJSON(path string, newest int, into any) error {
 	}
 	switch version := max(header.Format, header.Schema); {
 	case version > newest:
-		return result.Errorf(
-			result.FormatUnsupported,
+		return result.Errorf(result.FormatUnsupported,
 			"%s has format %d, and this kmp-test reads up to %d. Use the same release in every job.",
-			path,
-			version,
-			newest,
-		)
+			path, version, newest)
 	case version < 1:
 		return fmt.Errorf("%s has no format version", path)
 	}
@@ -100,48 +96,35 @@ func ReadJSON(path string, newest int, into any) error {
 // MaxTypedBytes is the largest config or mutation manifest that is read.
 const MaxTypedBytes = 4 << 20
 
-// ReadTyped reads JSON that a person wrote: in any Unicode form, with comments and trailing commas, but with no unknown key.
-// It leaves into as it is for an empty file. What is wrong with the content comes back with the given code.
+// ReadTyped reads JSON that a person typed. It may be in UTF-8 or UTF-16, and have comments and trailing commas.
+// An empty file leaves into unchanged. A mistake in the content, such as an unknown key, is an error with this code.
 func ReadTyped(path string, code result.Code, into any) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(
-		io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxTypedBytes+1),
-	)
+	text := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(text, MaxTypedBytes+1))
 	if err != nil {
 		return err
 	}
 	if len(data) > MaxTypedBytes {
-		return result.Errorf(
-			result.LimitExceeded,
-			"%s is larger than %d MiB. Check that it is the right file.",
-			path,
-			MaxTypedBytes>>20,
-		)
+		return tooLarge(path, MaxTypedBytes)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(data)))
 	decoder.DisallowUnknownFields()
 	var syntax *json.SyntaxError
-	switch err := decoder.Decode(into); {
-	case err == io.EOF:
+	err = decoder.Decode(into)
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
 	case errors.As(err, &syntax):
-		return result.Errorf(
-			code,
-			"%s: line %d: %v. Make it valid JSON.",
-			path,
-			1+bytes.Count(data[:min(len(data), int(syntax.Offset))], []byte("\n")),
-			err,
-		)
+		line := 1 + bytes.Count(data[:min(len(data), int(syntax.Offset))], []byte("\n"))
+		return result.Errorf(code, "%s: line %d: %v. Make it valid JSON.", path, line, err)
 	case err != nil:
-		return result.Errorf(
-			code,
-			"%s: %s. The docs describe its keys.",
-			path,
-			strings.TrimPrefix(err.Error(), "json: "),
-		)
+		reason := strings.TrimPrefix(err.Error(), "json: ")
+		return result.Errorf(code, "%s: %s. The docs describe its keys.", path, reason)
 	case decoder.More():
 		return result.Errorf(code, "%s: there is more text after its end. Remove it.", path)
 	}
@@ -152,14 +135,15 @@ func ReadTyped(path string, code result.Code, into any) error {
 func Hash(values ...any) string {
 	digest := sha256.New()
 	if err := json.NewEncoder(digest).Encode(values); err != nil {
-		panic(err) // only a programming error gives a value without a JSON form
+		panic(err) // Only a programming error can pass a value that has no JSON form.
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:12])
 }
 
 var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// SafeName turns any text into a name that files, artifacts and cache keys accept. Different texts get different names.
+// SafeName turns any text into a name that files, artifacts and cache keys accept.
+// Different texts get different names.
 func SafeName(text string) string {
 	safe := unsafeRun.ReplaceAllString(text, "-")
 	if safe == text && len(text) <= 60 {

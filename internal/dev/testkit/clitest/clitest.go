@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"os"
 	"runtime"
 	"slices"
@@ -26,7 +25,7 @@ import (
 // Call is a way of calling the program.
 type Call struct {
 	testkit.Dir
-	// Env is added to the tests' own, less what a CI system that runs them has set.
+	// Env is added to the tests' own environment, from which the variables of a CI system are removed.
 	Env []string
 	// OS and Arch default to the real ones.
 	OS, Arch string
@@ -104,24 +103,17 @@ func Decode(t testing.TB, schema, line string, into any) {
 	resolved, known := schemas.Load(schema)
 	if !known {
 		var parsed jsonschema.Schema
-		err := json.Unmarshal(
-			[]byte(testkit.Dir{T: t, Root: testkit.ProjectRoot()}.Read("docs/"+schema+".schema.json")),
-			&parsed,
-		)
-		testkit.Must(t, err)
+		text := testkit.Dir{T: t, Root: testkit.ProjectRoot()}.Read("docs/" + schema + ".schema.json")
+		testkit.Must(t, json.Unmarshal([]byte(text), &parsed))
+		var err error
 		resolved, err = parsed.Resolve(nil)
 		testkit.Must(t, err)
 		schemas.Store(schema, resolved)
 	}
 	var plain any
-	testkit.Must(
-		t,
-		errors.Join(
-			json.Unmarshal([]byte(line), &plain),
-			json.Unmarshal([]byte(line), into),
-			resolved.(*jsonschema.Resolved).Validate(plain),
-		),
-	)
+	testkit.Must(t, json.Unmarshal([]byte(line), &plain))
+	testkit.Must(t, json.Unmarshal([]byte(line), into))
+	testkit.Must(t, resolved.(*jsonschema.Resolved).Validate(plain))
 }
 
 // Parse checks that the output is one line that fits the schema and agrees with the exit code.
@@ -143,17 +135,8 @@ func (e Envelope) Want(exit int, status result.Status, codes ...result.Code) Env
 	e.t.Helper()
 	slices.Sort(codes)
 	if got := Codes(e.Errors); e.ExitCode != exit || e.Status != status || !slices.Equal(got, codes) {
-		e.t.Fatalf(
-			"got exit %d, %s, %v; want exit %d, %s, %v\n%+v\n%s",
-			e.ExitCode,
-			e.Status,
-			got,
-			exit,
-			status,
-			codes,
-			e.Errors,
-			e.Output.Stderr,
-		)
+		e.t.Fatalf("got exit %d, %s, %v; want exit %d, %s, %v\n%+v\n%s",
+			e.ExitCode, e.Status, got, exit, status, codes, e.Errors, e.Output.Stderr)
 	}
 	return e
 }

@@ -55,11 +55,10 @@ func avdmanager(args []string) {
 func deviceFile(serial, name string) string { return state("android", serial, name) }
 
 func emulator(args []string) {
-	given := options(
-		args,
-		map[string]bool{"-accel-check": false, "-avd": true, "-port": true, "-no-window": false, "-no-audio": false,
-			"-no-boot-anim": false, "-no-snapshot-save": false, "-gpu": true, "-prop": true, "-snapshot": true},
-	)
+	given := options(args, map[string]bool{
+		"-accel-check": false, "-no-window": false, "-no-audio": false, "-no-boot-anim": false,
+		"-no-snapshot-save": false, "-avd": true, "-port": true, "-gpu": true, "-prop": true, "-snapshot": true,
+	})
 	if given["-accel-check"] != "" {
 		if fault("no-kvm") {
 			fmt.Println("accel:\n8\n/dev/kvm is not found: VT disabled in BIOS or KVM kernel module not loaded\naccel")
@@ -85,25 +84,22 @@ func emulator(args []string) {
 		}
 		defer listener.Close()
 	}
-	startHelper() // as crashpad_handler does
+	startHelper() // The real emulator leaves crashpad_handler running in this way.
 	if fault("disk-full") {
-		fmt.Println(
-			"FATAL        | Not enough space to create userdata partition. Available: 4189.42 MB, need 7372.80 MB.",
-		)
+		fmt.Println("FATAL        | Not enough space to create userdata partition. " +
+			"Available: 4189.42 MB, need 7372.80 MB.")
 		time.Sleep(time.Hour)
 	}
 	write(deviceFile(serial, "state"), "offline")
 	write(deviceFile(serial, "avd"), avd)
 	write(deviceFile(serial, "log"), "")
-	// Last, since it brings the folder to life, and an earlier emulator may have left it booted.
+	// The pid comes last, because it makes the device visible, and an earlier emulator may have left its state booted.
 	write(deviceFile(serial, "pid"), fmt.Sprint(os.Getpid()))
 	if !fault("offline") {
 		write(deviceFile(serial, "state"), "booting")
 	}
-	if wait := read(
-		state("boot-after"),
-	); wait != "" &&
-		given["-snapshot"] == "" { // a file that the test or the build makes
+	// A test can hold up a cold boot until a file exists, which the test or the build then makes.
+	if wait := read(state("boot-after")); wait != "" && given["-snapshot"] == "" {
 		for !exists(wait) {
 			time.Sleep(20 * time.Millisecond)
 		}
@@ -139,7 +135,7 @@ func adb(args []string) {
 	if len(args) < 3 || args[0] != "-s" {
 		violate("adb: a command needs -s, since there may be more than one device")
 	}
-	// Read once: an emulator can be ended in the middle of a call.
+	// The state is read only once, because an emulator can be ended in the middle of a call.
 	switch serial, now := args[1], stateOf(args[1]); now {
 	case "":
 		fail("error: device '%s' not found", serial)
@@ -161,7 +157,10 @@ func onDevice(serial, command string, booted bool) {
 	case command == "get-state":
 		fmt.Println("device")
 	case command == "shell getprop sys.boot_completed":
-		fmt.Print(map[bool]string{true: "1"}[booted], "\r\n")
+		if booted {
+			fmt.Print("1")
+		}
+		fmt.Print("\r\n")
 	case !booted:
 		violate("cmd: Can't find service: the device has not booted")
 	case command == "shell pm path android":
@@ -181,9 +180,8 @@ func onDevice(serial, command string, booted bool) {
 	case command == "exec-out screencap -p":
 		screen(os.Stdout)
 	case command == "exec-out uiautomator dump /dev/tty":
-		fmt.Println(
-			`<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="0"><node text="Shop"/></hierarchy>UI hierchary dumped to: /dev/tty`,
-		)
+		fmt.Println(`<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>` +
+			`<hierarchy rotation="0"><node text="Shop"/></hierarchy>UI hierchary dumped to: /dev/tty`)
 	default:
 		violate("adb: unknown command")
 	}

@@ -24,30 +24,33 @@ type runtime struct {
 	Types       []deviceType `json:"supportedDeviceTypes"`
 }
 
-func runtimes() (all []runtime) {
-	for _, entry := range []string{"iOS 9.3=iPhone 6", "iOS 18.2=iPad Air,iPhone 16,iPhone 15", "iOS 17.5=iPhone 15", "iOS 26.0=iPhone 17", "tvOS 18.2=Apple TV 4K"} {
-		name, types, _ := strings.Cut(entry, "=")
-		r := runtime{
-			"com.apple.CoreSimulator.SimRuntime." + strings.NewReplacer(" ", "-", ".", "-").Replace(name),
-			name,
-			strings.Fields(name)[1],
-			name != "iOS 26.0",
-			nil,
-		}
-		for device := range strings.SplitSeq(types, ",") {
-			family := regexp.MustCompile(`^(Apple )?\w+`).FindString(device)
-			r.Types = append(
-				r.Types,
-				deviceType{
-					"com.apple.CoreSimulator.SimDeviceType." + strings.ReplaceAll(device, " ", "-"),
-					device,
-					family,
-				},
-			)
-		}
-		all = append(all, r)
+func runtimes() []runtime {
+	unavailable := newRuntime("iOS 26.0", "iPhone 17")
+	unavailable.IsAvailable = false
+	return []runtime{
+		newRuntime("iOS 9.3", "iPhone 6"),
+		newRuntime("iOS 18.2", "iPad Air", "iPhone 16", "iPhone 15"),
+		newRuntime("iOS 17.5", "iPhone 15"),
+		unavailable,
+		newRuntime("tvOS 18.2", "Apple TV 4K"),
 	}
-	return all
+}
+
+func newRuntime(name string, devices ...string) runtime {
+	r := runtime{
+		Identifier:  "com.apple.CoreSimulator.SimRuntime." + strings.NewReplacer(" ", "-", ".", "-").Replace(name),
+		Name:        name,
+		Version:     strings.Fields(name)[1],
+		IsAvailable: true,
+	}
+	for _, device := range devices {
+		r.Types = append(r.Types, deviceType{
+			Identifier:    "com.apple.CoreSimulator.SimDeviceType." + strings.ReplaceAll(device, " ", "-"),
+			Name:          device,
+			ProductFamily: regexp.MustCompile(`^(Apple )?\w+`).FindString(device),
+		})
+	}
+	return r
 }
 
 // A simulator is a folder, named by its UDID, with the files name and state.
@@ -74,15 +77,11 @@ func xcrun(args []string) {
 		var devices []map[string]string
 		entries, _ := os.ReadDir(state("apple"))
 		for _, entry := range entries {
-			devices = append(
-				devices,
-				map[string]string{"udid": entry.Name(), "state": read(state("apple", entry.Name(), "state"))},
-			)
+			now := read(state("apple", entry.Name(), "state"))
+			devices = append(devices, map[string]string{"udid": entry.Name(), "state": now})
 		}
-		must(
-			json.NewEncoder(os.Stdout).
-				Encode(map[string]any{"devices": map[string]any{runtimes()[1].Identifier: devices}}),
-		)
+		byRuntime := map[string]any{runtimes()[1].Identifier: devices}
+		must(json.NewEncoder(os.Stdout).Encode(map[string]any{"devices": byRuntime}))
 	case verb == "create" && len(args) == 5:
 		create(args[2], args[3], args[4])
 	case verb == "bootstatus" && rest == "-b":

@@ -74,13 +74,13 @@ func fault(name string) bool { return slices.Contains(strings.Fields(read(state(
 // faultOnce is true the first time that it is asked.
 func faultOnce(name string) bool { return fault(name) && os.Mkdir(state("spent-"+name), 0o755) == nil }
 
-// fail ends as the real tool does in a situation that its callers must expect.
+// fail exits as the real tool does in a situation that its callers must expect.
 func fail(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, format+"\n", args...)
 	os.Exit(1)
 }
 
-// violate ends a call that is wrong in any situation.
+// violate records a call that is wrong in any situation, and exits.
 func violate(format string, args ...any) {
 	appendTo("violations", fmt.Sprintf("%q: ", os.Args)+fmt.Sprintf(format, args...))
 	fail(format, args...)
@@ -91,7 +91,9 @@ func startHelper() {
 	self, err := os.Executable()
 	must(err)
 	helper := exec.Command(self, "helper")
-	helper.Stdout, helper.Stderr, helper.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Setsid: true}
+	helper.Stdout = os.Stdout
+	helper.Stderr = os.Stderr
+	helper.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	must(helper.Start())
 }
 
@@ -111,8 +113,10 @@ func options(args []string, known map[string]bool) map[string]string {
 		if !isKnown || takesValue && len(args) < 2 {
 			violate("unknown option: %s", args[0])
 		}
-		if given[args[0]] = "true"; takesValue {
-			given[args[0]], args = args[1], args[1:]
+		given[args[0]] = "true"
+		if takesValue {
+			given[args[0]] = args[1]
+			args = args[1:]
 		}
 	}
 	return given

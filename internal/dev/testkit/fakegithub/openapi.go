@@ -17,13 +17,13 @@ import (
 	"github.com/getkin/kin-openapi/routers/gorillamux"
 )
 
-// DescriptionVar names GitHub's OpenAPI description. The full test run sets it, and without it only the stand-in's own checks apply.
+// DescriptionVar names the file with GitHub's OpenAPI description. The full test run sets it.
+// Without it, only the stand-in's own checks apply.
 const DescriptionVar = "KMP_TEST_GITHUB_OPENAPI"
 
 var (
-	usedPaths = regexp.MustCompile(
-		`^/user$|^/repos/\{owner\}/\{repo\}/(check-runs.*|commits/\{ref\}/check-runs|issues/.*comments(/\{comment_id\})?|pulls)$`,
-	)
+	usedPaths = regexp.MustCompile(`^/user$|^/repos/\{owner\}/\{repo\}/` +
+		`(check-runs.*|commits/\{ref\}/check-runs|issues/.*comments(/\{comment_id\})?|pulls)$`)
 	reference = regexp.MustCompile(`"#/components/(\w+)/([^"]+)"`)
 )
 

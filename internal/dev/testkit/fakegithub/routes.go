@@ -65,21 +65,9 @@ type Pull struct {
 func (s *Server) route() {
 	s.handle("POST /check-runs", s.createCheck)
 	s.handle("PATCH /check-runs/{id}", s.updateCheck)
-	s.handle(
-		"GET /check-runs/{id}",
-		func(_ http.ResponseWriter, r *http.Request) (any, error) { return byID(r, s.Checks) },
-	)
+	s.handle("GET /check-runs/{id}", s.getCheck)
 	s.handle("GET /commits/{sha}/check-runs", s.listChecks)
-	s.handle("GET /issues/{pull}/comments", func(w http.ResponseWriter, r *http.Request) (any, error) {
-		return page(
-			w,
-			r,
-			slices.DeleteFunc(
-				slices.Clone(s.Comments),
-				func(c *Comment) bool { return strconv.Itoa(c.Pull) != r.PathValue("pull") },
-			),
-		)
-	})
+	s.handle("GET /issues/{pull}/comments", s.listComments)
 	s.handle("POST /issues/{pull}/comments", s.createComment)
 	s.handle("PATCH /issues/comments/{id}", s.updateComment)
 	s.handle("GET /pulls", s.listPulls)
@@ -90,12 +78,8 @@ func (s *Server) route() {
 // check holds an output to the limits that GitHub's API description leaves out.
 func (o Output) check() error {
 	if o.Title == "" || o.Summary == "" || len(o.Summary) > 65535 || len(o.Annotations) > 50 {
-		return fmt.Errorf(
-			"an output has the title %q, a summary of %d bytes and %d annotations",
-			o.Title,
-			len(o.Summary),
-			len(o.Annotations),
-		)
+		return fmt.Errorf("an output has the title %q, a summary of %d bytes and %d annotations",
+			o.Title, len(o.Summary), len(o.Annotations))
 	}
 	for _, a := range o.Annotations {
 		switch {
@@ -111,15 +95,23 @@ func (o Output) check() error {
 
 func (s *Server) createCheck(_ http.ResponseWriter, r *http.Request) (any, error) {
 	var run CheckRun
-	if err := errors.Join(decode(r, &run), run.Output.check()); err != nil {
+	if err := decode(r, &run); err != nil {
+		return nil, err
+	}
+	if err := run.Output.check(); err != nil {
 		return nil, err
 	}
 	if run.Name == "" || len(run.HeadSHA) != 40 || run.Status == "completed" && run.Conclusion == "" {
 		return nil, errors.New("a check run lacks its name, commit or conclusion")
 	}
-	run.ID, run.Output.Count = len(s.Checks)+1, len(run.Output.Annotations)
+	run.ID = len(s.Checks) + 1
+	run.Output.Count = len(run.Output.Annotations)
 	s.Checks = append(s.Checks, &run)
 	return run, nil
+}
+
+func (s *Server) getCheck(_ http.ResponseWriter, r *http.Request) (any, error) {
+	return byID(r, s.Checks)
 }
 
 // updateCheck takes no status or conclusion, which a workflow's token may not change.
@@ -132,7 +124,10 @@ func (s *Server) updateCheck(_ http.ResponseWriter, r *http.Request) (any, error
 	if missing != nil {
 		return nil, missing
 	}
-	if err := errors.Join(decode(r, &update), update.Output.check()); err != nil {
+	if err := decode(r, &update); err != nil {
+		return nil, err
+	}
+	if err := update.Output.check(); err != nil {
 		return nil, err
 	}
 	update.Output.Annotations = append(run.Output.Annotations, update.Output.Annotations...)
@@ -146,6 +141,11 @@ func (s *Server) listChecks(w http.ResponseWriter, r *http.Request) (any, error)
 		return run.HeadSHA != r.PathValue("sha") || run.Name != cmp.Or(r.URL.Query().Get("check_name"), run.Name)
 	}))
 	return map[string]any{"total_count": len(runs), "check_runs": runs}, err
+}
+
+func (s *Server) listComments(w http.ResponseWriter, r *http.Request) (any, error) {
+	onOtherPull := func(c *Comment) bool { return strconv.Itoa(c.Pull) != r.PathValue("pull") }
+	return page(w, r, slices.DeleteFunc(slices.Clone(s.Comments), onOtherPull))
 }
 
 func commentBody(r *http.Request) (string, error) {
@@ -186,10 +186,8 @@ func (s *Server) listPulls(w http.ResponseWriter, r *http.Request) (any, error) 
 	var pulls []any
 	for _, pull := range s.Pulls {
 		if pull.Label == cmp.Or(r.URL.Query().Get("head"), pull.Label) {
-			pulls = append(
-				pulls,
-				map[string]any{"number": pull.Number, "head": map[string]string{"sha": pull.SHA, "label": pull.Label}},
-			)
+			head := map[string]string{"sha": pull.SHA, "label": pull.Label}
+			pulls = append(pulls, map[string]any{"number": pull.Number, "head": head})
 		}
 	}
 	return page(w, r, pulls)

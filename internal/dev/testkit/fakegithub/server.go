@@ -15,7 +15,7 @@ import (
 	"testing"
 )
 
-// What the stand-in answers to. The path prefix is an Enterprise Server's.
+// The stand-in accepts only this token and this repository. The path prefix is that of an Enterprise Server.
 const (
 	Token      = "ghs_standInToken0123456789"
 	Repository = "acme/shop"
@@ -159,8 +159,8 @@ func page[T any](w http.ResponseWriter, r *http.Request, items []T) ([]T, error)
 	to := min(len(items), from+size)
 	if to < len(items) {
 		query.Set("page", strconv.Itoa(max(number, 1)+1))
-		w.Header().
-			Set("Link", fmt.Sprintf(`<http://%s%s%s?%s>; rel="next"`, r.Host, prefix, r.URL.Path, query.Encode()))
+		next := "http://" + r.Host + prefix + r.URL.Path + "?" + query.Encode()
+		w.Header().Set("Link", "<"+next+`>; rel="next"`)
 	}
 	return append([]T{}, items[from:to]...), nil
 }

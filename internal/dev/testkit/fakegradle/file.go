@@ -89,7 +89,7 @@ func (l *launch) set(section, text string) {
 	case "args":
 		l.args = strings.Split(strings.TrimSuffix(text, "\n"), "\t")
 	case "exit":
-		l.exitCode, _ = strconv.Atoi(strings.TrimSpace(text)) // writeLaunches wrote a number
+		l.exitCode, _ = strconv.Atoi(strings.TrimSpace(text)) // The recording always has a number here.
 	case "records":
 		l.records = text
 	case "log":

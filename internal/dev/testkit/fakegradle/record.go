@@ -27,7 +27,7 @@ func (t *Tape) record(ctx context.Context, command proc.Command, args []string, 
 	if err != nil {
 		return exitCode, err
 	}
-	records, _ := os.ReadFile(command.Env[gradle.RecordsVar]) // plain Gradle writes none
+	records, _ := os.ReadFile(command.Env[gradle.RecordsVar]) // A launch of plain Gradle writes none.
 	recorded := launch{
 		args:     args,
 		exitCode: exitCode,
@@ -45,7 +45,7 @@ func (t *Tape) record(ctx context.Context, command proc.Command, args []string, 
 			return exitCode, err
 		}
 		recorded.written[name] = shorten(t.paths.hide(string(content)))
-		if !utf8.Valid(content) { // only Gradle reads execution data
+		if !utf8.Valid(content) { // This is coverage execution data, which only Gradle reads.
 			recorded.written[name] = "binary"
 		}
 	}
@@ -104,13 +104,12 @@ var (
 // shortenRecords counts times from the launch, and keeps a task's settings as a digest, as the product does.
 func shortenRecords(records string, start time.Time) string {
 	records = timeMS.ReplaceAllStringFunc(sinceMS.ReplaceAllString(records, ""), func(field string) string {
-		ms, _ := strconv.ParseInt(strings.TrimPrefix(field, `_ms":`), 10, 64) // the pattern has only digits there
+		ms, _ := strconv.ParseInt(strings.TrimPrefix(field, `_ms":`), 10, 64) // The pattern has only digits there.
 		return `_ms":` + strconv.FormatInt(ms-start.UnixMilli(), 10)
 	})
-	return settings.ReplaceAllStringFunc(
-		records,
-		func(field string) string { return `"settings":"` + store.Hash(field) + `"` },
-	)
+	return settings.ReplaceAllStringFunc(records, func(field string) string {
+		return `"settings":"` + store.Hash(field) + `"`
+	})
 }
 
 // placeholders keeps this machine's paths out of a recording.

@@ -1,4 +1,5 @@
-// Command fakemac is the action, except that it takes itself for an Apple machine when it runs a macOS shard. Under act, every runner is Linux.
+// Command fakemac is the action, except that it claims to be on an Apple machine when it runs a macOS shard.
+// Tests need it because under act every runner is Linux.
 package main
 
 import (
