@@ -1,4 +1,4 @@
-// Package actions owns talking to the Actions runner: workflow commands, outputs, the step summary
+// Package actions talks to the Actions runner: workflow commands, outputs, the step summary
 // and the job's context. It is shaped like sethvargo/go-githubactions, so that it can be swapped for it.
 package actions
 
@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// The runner's limits on one step. A composite action counts as one.
+// These are the runner's limits on one step. A composite action counts as one step.
 const (
 	MaxAnnotationsPerLevel = 10
 	MaxSummaryBytes        = 1 << 20
@@ -49,12 +49,8 @@ func (a *Action) command(name, message string) {
 	for _, key := range slices.Sorted(maps.Keys(a.fields)) {
 		properties = append(properties, key+"="+inProperty.Replace(a.fields[key]))
 	}
-	fmt.Fprintf(
-		a.out,
-		"::%s::%s\n",
-		strings.TrimSpace(name+" "+strings.Join(properties, ",")),
-		strings.NewReplacer(inMessage...).Replace(message),
-	)
+	head := strings.TrimSpace(name + " " + strings.Join(properties, ","))
+	fmt.Fprintf(a.out, "::%s::%s\n", head, strings.NewReplacer(inMessage...).Replace(message))
 }
 
 // SetOutput sets a step output.
@@ -62,7 +58,8 @@ func (a *Action) SetOutput(name, value string) error {
 	if !strings.ContainsAny(value, "\r\n") {
 		return a.appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
 	}
-	delimiter := rand.Text() // no value can have been made to contain it
+	// The delimiter is random, so that nobody can craft a value that contains it.
+	delimiter := rand.Text()
 	return a.appendTo("GITHUB_OUTPUT", name+"<<"+delimiter+"\n"+value+"\n"+delimiter+"\n")
 }
 

@@ -57,7 +57,7 @@ type WorkflowRun struct {
 func (a *Action) Context() (*Context, error) {
 	env := a.env
 	if env["GITHUB_ACTIONS"] != "true" {
-		return nil, nil //nolint:nilnil // no workflow is no error
+		return nil, nil //nolint:nilnil // Running outside a workflow is not an error.
 	}
 	c := &Context{
 		EventName:  env["GITHUB_EVENT_NAME"],
@@ -72,7 +72,7 @@ func (a *Action) Context() (*Context, error) {
 	if index := env[MatrixIndexVar]; index != "" && index != "0" {
 		c.Job += "-" + index
 	}
-	c.RunID, _ = strconv.ParseInt(env["GITHUB_RUN_ID"], 10, 64) // 0 is older than any run
+	c.RunID, _ = strconv.ParseInt(env["GITHUB_RUN_ID"], 10, 64) // Without an id, the run counts as the oldest.
 	c.Attempt = Attempt(env)
 	if path := env["GITHUB_EVENT_PATH"]; path != "" {
 		payload, err := os.ReadFile(path)
@@ -86,7 +86,7 @@ func (a *Action) Context() (*Context, error) {
 	return c, nil
 }
 
-// Attempt counts a run's re-runs from 1.
+// Attempt returns the number of the run's attempt, which starts at 1 and rises with each re-run.
 func Attempt(env map[string]string) int {
 	attempt, _ := strconv.Atoi(env["GITHUB_RUN_ATTEMPT"])
 	return max(attempt, 1)
@@ -97,7 +97,7 @@ func workflowKey(name, file string) string {
 	return name + " " + file
 }
 
-// TriggeringWorkflow is what Workflow was in the run that started this workflow_run job.
+// TriggeringWorkflow returns the value that Context.Workflow had in the run that started this workflow_run job.
 func (c *Context) TriggeringWorkflow() string {
 	return workflowKey(cmp.Or(c.Event.Workflow.Name, c.Event.WorkflowRun.Name), c.Event.WorkflowRun.Path)
 }

@@ -1,5 +1,5 @@
-// Package ci owns what a CI system's variables say about the branch that it builds.
-// A GitHub workflow says more in its event, which package actions reads.
+// Package ci reads from a CI system's variables which branch it is building.
+// On GitHub, the event says more, and package actions reads that.
 package ci
 
 import "strings"
@@ -46,7 +46,7 @@ func systems() []system {
 			markers: "JENKINS_URL JENKINS_HOME", branch: "CHANGE_BRANCH BRANCH_NAME GIT_BRANCH", tag: "TAG_NAME",
 			isDefault: "BRANCH_IS_PRIMARY", pullRequest: "CHANGE_ID ghprbPullId GERRIT_CHANGE_NUMBER",
 		},
-		// TeamCity keeps the branch in a parameter, which is no variable. CI stands for every other system.
+		// TeamCity keeps the branch in a parameter, not in a variable. CI stands for every other system.
 		{markers: "TEAMCITY_VERSION CI"},
 	}
 }

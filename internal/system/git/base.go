@@ -50,20 +50,14 @@ func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 			tip = r.Commit(ctx, "FETCH_HEAD"+ref[len(name):])
 		}
 	}
-	return "", result.Errorf(
-		result.GitError,
-		"The base %q is unknown or shares no history with HEAD. Pass another --base.",
-		ref,
-	)
+	return "", result.Errorf(result.GitError,
+		"The base %q is unknown or shares no history with HEAD. Pass another --base.", ref)
 }
 
 func missingBase(ref string, err error) error {
-	return result.Errorf(
-		result.GitError,
-		"The base %q is not in this clone and could not be fetched. Check its name, or check out with fetch-depth: 0. %v",
-		ref,
-		err,
-	)
+	return result.Errorf(result.GitError,
+		"The base %q is not in this clone and could not be fetched. "+
+			"Check its name, or check out with fetch-depth: 0. %v", ref, err)
 }
 
 func (r *Repo) shallow(ctx context.Context) bool {
@@ -79,13 +73,12 @@ func (r *Repo) fetch(ctx context.Context, depth int, what string) error {
 	args = append(args, "--end-of-options", "origin", what)
 	_, err := r.run(ctx, nil, args...)
 	if err != nil && r.Token != "" && r.Server != "" {
-		// Passed in the environment, where no process list shows it, and for our server alone.
+		// The token goes in the environment, where no process list shows it. Git sends it only to our server.
+		login := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + r.Token))
 		_, err = r.run(ctx, proc.Env{
-			"GIT_CONFIG_COUNT": "1",
-			"GIT_CONFIG_KEY_0": "http." + r.Server + "/.extraheader",
-			"GIT_CONFIG_VALUE_0": "Authorization: Basic " + base64.StdEncoding.EncodeToString(
-				[]byte("x-access-token:"+r.Token),
-			),
+			"GIT_CONFIG_COUNT":   "1",
+			"GIT_CONFIG_KEY_0":   "http." + r.Server + "/.extraheader",
+			"GIT_CONFIG_VALUE_0": "Authorization: Basic " + login,
 		}, args...)
 	}
 	return err

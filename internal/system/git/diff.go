@@ -21,17 +21,8 @@ type Hunk struct{ OldStart, OldCount, NewStart, NewCount int }
 
 // ChangedPaths lists the tracked files that differ from base in the work tree. A rename gives both names.
 func (r *Repo) ChangedPaths(ctx context.Context, base string) ([]string, error) {
-	return r.paths(
-		ctx,
-		"diff",
-		"--name-only",
-		"-z",
-		"--no-renames",
-		"--no-relative",
-		"--ignore-submodules=none",
-		base,
-		"--",
-	)
+	return r.paths(ctx, "diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none",
+		base, "--")
 }
 
 // EditedPaths lists the tracked files whose content differs from HEAD.
@@ -67,29 +58,21 @@ func (r *Repo) Diff(ctx context.Context, commits ...string) ([]FileDiff, error) 
 		"--src-prefix=a/",
 		"--dst-prefix=b/",
 	}
-	out, err := r.run(
-		ctx,
-		nil,
-		slices.Concat(
-			options,
-			commits,
-			[]string{"--", "*.kt", "*.java", "*.groovy", "*.scala", "*.kts", "*.gradle"},
-		)...)
+	files := []string{"--", "*.kt", "*.java", "*.groovy", "*.scala", "*.kts", "*.gradle"}
+	out, err := r.run(ctx, nil, slices.Concat(options, commits, files)...)
 	if err != nil {
 		return nil, err
 	}
-	files, _, err := gitdiff.Parse(strings.NewReader(out))
+	changed, _, err := gitdiff.Parse(strings.NewReader(out))
 	if err != nil {
 		return nil, result.Errorf(result.GitError, "The output of git diff could not be read: %v", err)
 	}
-	diffs := make([]FileDiff, len(files))
-	for i, file := range files {
+	diffs := make([]FileDiff, len(changed))
+	for i, file := range changed {
 		diffs[i] = FileDiff{Old: file.OldName, New: file.NewName}
 		for _, f := range file.TextFragments {
-			diffs[i].Hunks = append(
-				diffs[i].Hunks,
-				Hunk{int(f.OldPosition), int(f.OldLines), int(f.NewPosition), int(f.NewLines)},
-			)
+			hunk := Hunk{int(f.OldPosition), int(f.OldLines), int(f.NewPosition), int(f.NewLines)}
+			diffs[i].Hunks = append(diffs[i].Hunks, hunk)
 		}
 	}
 	return diffs, nil

@@ -1,4 +1,4 @@
-// Package git owns every call of git: listing files, finding the base, and diffs.
+// Package git makes every call of git: to list files, to find the base, and for diffs.
 package git
 
 import (
@@ -46,7 +46,7 @@ func (r *Repo) run(ctx context.Context, env proc.Env, args ...string) (string, e
 	return string(out), nil
 }
 
-// answer runs a question to which "no" is an ordinary answer, given as "".
+// answer runs a git command whose failure is an ordinary answer, such as "no such commit". It then returns "".
 func (r *Repo) answer(ctx context.Context, args ...string) string {
 	out, _ := r.run(ctx, nil, args...)
 	return strings.TrimSpace(out)
@@ -84,7 +84,8 @@ func (r *Repo) Parents(ctx context.Context) []string {
 
 // Contains reports whether a commit, given by its hash, is in the history of HEAD. It fetches nothing.
 func (r *Repo) Contains(ctx context.Context, commit string) bool {
-	if slices.Contains(r.Parents(ctx), commit) { // a test merge, without a walk through the history
+	// The head of a pull request is a parent of GitHub's test merge, so this often saves a walk through the history.
+	if slices.Contains(r.Parents(ctx), commit) {
 		return true
 	}
 	if _, err := r.run(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD"); err == nil {
@@ -100,8 +101,8 @@ func (r *Repo) Branch(ctx context.Context) string {
 	return r.answer(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
 }
 
-// DefaultBranch returns the remote's default branch, such as origin/main. Where the clone does not
-// record it, that is main or master, the remote's first. With none of them it is "".
+// DefaultBranch returns the remote's default branch, such as origin/main. If the clone does not record that,
+// it tries main and master, first on the remote and then locally. It returns "" if none of them exists.
 func (r *Repo) DefaultBranch(ctx context.Context) string {
 	refs := []string{
 		"refs/remotes/origin/HEAD",
@@ -110,14 +111,9 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 		"refs/heads/main",
 		"refs/heads/master",
 	}
-	listing := r.answer(
-		ctx,
-		append(
-			[]string{
-				"for-each-ref",
-				"--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)",
-			},
-			refs...)...)
+	// Each line has a ref, and then the short name of the branch that the ref stands for.
+	const format = "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)"
+	listing := r.answer(ctx, append([]string{"for-each-ref", format}, refs...)...)
 	for _, ref := range refs {
 		for line := range strings.SplitSeq(listing, "\n") {
 			if branch, found := strings.CutPrefix(line, ref+" "); found {
@@ -142,19 +138,9 @@ func (r *Repo) AskDefaultBranch(ctx context.Context) string {
 // A shallow clone's first commit would seem to touch every file, so those without a parent are left out.
 func (r *Repo) RecentCommits(ctx context.Context) map[string]int {
 	counts := map[string]int{}
-	files, _ := r.paths(
-		ctx,
-		"log",
-		"--max-count=300",
-		"--min-parents=1",
-		"--no-merges",
-		"--no-renames",
-		"--no-relative",
-		"--no-show-signature",
-		"--name-only",
-		"--format=",
-		"-z",
-	) // a new repository has no log
+	// This fails in a repository without commits, where no counts are the right answer.
+	files, _ := r.paths(ctx, "log", "--max-count=300", "--min-parents=1", "--no-merges", "--no-renames",
+		"--no-relative", "--no-show-signature", "--name-only", "--format=", "-z")
 	for _, file := range files {
 		counts[strings.TrimLeft(file, "\n")]++
 	}

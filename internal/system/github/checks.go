@@ -11,8 +11,8 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/annotate"
 )
 
-// GitHub counts a summary in bytes, whatever its documentation says.
 const (
+	// MaxSummaryBytes is the limit on a check run's summary. GitHub's docs say characters, but it counts bytes.
 	MaxSummaryBytes       = 65_535
 	annotationsPerRequest = 50
 )
@@ -33,29 +33,26 @@ func (c *Client) PostCheck(ctx context.Context, check Check) (posted int, err er
 	}
 	id, err := c.createCheck(ctx, check, batches[0])
 	if statusOf(err) == http.StatusUnprocessableEntity && batches[0] != nil {
-		// The verdict matters more than the annotations that may be the cause.
+		// An annotation may be what GitHub refused. The verdict matters more, so try again without them.
 		id, err = c.createCheck(ctx, check, nil)
 	} else if err == nil {
-		posted, batches = len(batches[0]), batches[1:]
+		posted = len(batches[0])
+		batches = batches[1:]
 	}
 	if err != nil {
 		return 0, err
 	}
 	for _, batch := range batches {
-		err := once(ctx, func(ctx context.Context) error {
-			_, _, err := c.api.Checks.UpdateCheckRun(
-				ctx,
-				c.owner,
-				c.repo,
-				id,
-				api.UpdateCheckRunOptions{Name: check.Name, Output: output(check, batch)},
-			)
+		send := func(ctx context.Context) error {
+			update := api.UpdateCheckRunOptions{Name: check.Name, Output: output(check, batch)}
+			_, _, err := c.api.Checks.UpdateCheckRun(ctx, c.owner, c.repo, id, update)
 			return err
-		}, func() (bool, error) {
+		}
+		tookEffect := func() (bool, error) {
 			run, _, err := c.api.Checks.GetCheckRun(ctx, c.owner, c.repo, id)
 			return run.GetOutput().GetAnnotationsCount() > posted, err
-		})
-		if err != nil {
+		}
+		if err := sendOnce(ctx, send, tookEffect); err != nil {
 			return posted, err
 		}
 		posted += len(batch)
@@ -64,32 +61,41 @@ func (c *Client) PostCheck(ctx context.Context, check Check) (posted int, err er
 }
 
 func (c *Client) createCheck(ctx context.Context, check Check, batch []annotate.Annotation) (id int64, err error) {
-	externalID := "kmp-test-" + rand.Text() // finds the check run again after a lost reply
-	err = once(ctx, func(ctx context.Context) error {
+	// If the reply is lost, this id lets us find the check run again.
+	externalID := "kmp-test-" + rand.Text()
+	send := func(ctx context.Context) error {
 		run, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.repo, api.CreateCheckRunOptions{
 			Name: check.Name, HeadSHA: check.HeadSHA, ExternalID: &externalID,
 			Status: api.String("completed"), Conclusion: &check.Conclusion, Output: output(check, batch),
 		})
 		id = run.GetID()
 		return err
-	}, func() (bool, error) {
-		runs, err := allPages(func(page api.ListOptions) ([]*api.CheckRun, *api.Response, error) {
-			found, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.repo, check.HeadSHA,
-				&api.ListCheckRunsOptions{CheckName: &check.Name, Filter: api.String("all"), ListOptions: page})
-			if err != nil {
-				return nil, nil, err
-			}
-			return found.CheckRuns, response, nil
-		})
-		if i := slices.IndexFunc(
-			runs,
-			func(run *api.CheckRun) bool { return run.GetExternalID() == externalID },
-		); i >= 0 {
-			id = runs[i].GetID()
-		}
+	}
+	tookEffect := func() (bool, error) {
+		var err error
+		id, err = c.findCheck(ctx, check, externalID)
 		return id != 0, err
-	})
+	}
+	err = sendOnce(ctx, send, tookEffect)
 	return id, err
+}
+
+// findCheck returns the id of the check run that has this external id, or 0.
+func (c *Client) findCheck(ctx context.Context, check Check, externalID string) (int64, error) {
+	runs, err := allPages(func(page api.ListOptions) ([]*api.CheckRun, *api.Response, error) {
+		options := &api.ListCheckRunsOptions{CheckName: &check.Name, Filter: api.String("all"), ListOptions: page}
+		found, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.repo, check.HeadSHA, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		return found.CheckRuns, response, nil
+	})
+	for _, run := range runs {
+		if run.GetExternalID() == externalID {
+			return run.GetID(), nil
+		}
+	}
+	return 0, err
 }
 
 func output(check Check, batch []annotate.Annotation) *api.CheckRunOutput {

@@ -1,4 +1,4 @@
-// Package github owns every call of GitHub's REST API, and retrying them without posting anything twice.
+// Package github makes every call of GitHub's REST API, and retries them without posting anything twice.
 package github
 
 import (
@@ -19,9 +19,9 @@ const (
 	tries          = 3
 	requestTimeout = 30 * time.Second
 	firstBackoff   = 250 * time.Millisecond
-	// GitHub asks for this wait after a rate limit that names none.
-	unnamedWait = time.Minute
-	// A job should not idle on the bill until an hourly limit resets.
+	// defaultWait is what GitHub's docs ask for after a rate limit that does not say how long to wait.
+	defaultWait = time.Minute
+	// longestWait keeps a job from being billed for idling until an hourly limit resets.
 	longestWait = 2 * time.Minute
 	pageSize    = 100
 	maxPages    = 100
@@ -44,7 +44,9 @@ func New(apiURL, token, repository string) (*Client, error) {
 		return nil, errors.New("GITHUB_API_URL or GITHUB_REPOSITORY is not set as a runner sets it")
 	}
 	retrying := retryablehttp.NewClient()
-	retrying.Logger, retrying.RetryMax, retrying.ErrorHandler = nil, tries-1, retryablehttp.PassthroughErrorHandler
+	retrying.Logger = nil
+	retrying.RetryMax = tries - 1
+	retrying.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	retrying.HTTPClient.Timeout = requestTimeout
 	retrying.CheckRetry = shouldRetry
 	retrying.Backoff = func(_, _ time.Duration, try int, response *http.Response) time.Duration {
@@ -54,25 +56,27 @@ func New(apiURL, token, repository string) (*Client, error) {
 		return firstBackoff << try
 	}
 	client := api.NewClient(retrying.StandardClient()).WithAuthToken(token)
-	client.BaseURL, client.UserAgent = base, "kmp-test"
+	client.BaseURL = base
+	client.UserAgent = "kmp-test"
 	return &Client{api: client, owner: owner, repo: repo}, nil
 }
 
-type addsKey struct{}
+// notRepeatable is a context key. It marks a request that would add a second thing if it were sent again.
+type notRepeatable struct{}
 
-// adding marks a request that would add a second thing if it were repeated.
-func adding(ctx context.Context) context.Context { return context.WithValue(ctx, addsKey{}, true) }
-
-// shouldRetry repeats a request that was turned away, or one that is safe to repeat.
+// shouldRetry repeats a request that met a rate limit, or one that failed and is safe to repeat.
 func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
 	if wait, limited := rateLimitWait(response); limited {
 		return wait <= longestWait, ctx.Err()
 	}
-	return ctx.Value(addsKey{}) == nil && (err != nil || response.StatusCode >= http.StatusInternalServerError) &&
-		ctx.Err() == nil, ctx.Err()
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	failed := err != nil || response.StatusCode >= http.StatusInternalServerError
+	return failed && ctx.Value(notRepeatable{}) == nil, nil
 }
 
-// rateLimitWait tells a rate limit from a missing permission, which is a 403 too.
+// rateLimitWait recognises a rate limit, and says how long to wait. A missing permission has the status 403 too.
 func rateLimitWait(response *http.Response) (wait time.Duration, limited bool) {
 	if response == nil ||
 		response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
@@ -81,26 +85,22 @@ func rateLimitWait(response *http.Response) (wait time.Duration, limited bool) {
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}
-	if reset, err := strconv.ParseInt(
-		response.Header.Get("X-Ratelimit-Reset"),
-		10,
-		64,
-	); err == nil &&
-		response.Header.Get("X-Ratelimit-Remaining") == "0" {
+	reset, err := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err == nil && response.Header.Get("X-Ratelimit-Remaining") == "0" {
 		return max(0, time.Until(time.Unix(reset, 0))+time.Second), true
 	}
 	if response.StatusCode == http.StatusTooManyRequests {
-		return unnamedWait, true
+		return defaultWait, true
 	}
-	refusal := api.CheckResponse(response) // leaves the body readable
-	return unnamedWait, strings.Contains(strings.ToLower(refusal.Error()), "rate limit")
+	refusal := api.CheckResponse(response) // This leaves the body readable.
+	return defaultWait, strings.Contains(strings.ToLower(refusal.Error()), "rate limit")
 }
 
-// once makes a request that adds something. When the reply is lost or a 5xx, the request may have
-// taken effect, so it is repeated only after landed has shown that it did not.
-func once(ctx context.Context, send func(context.Context) error, landed func() (bool, error)) error {
+// sendOnce makes a request that adds something. When the reply is lost or a 5xx, the request may have
+// taken effect all the same. It is therefore repeated only after tookEffect has shown that it did not.
+func sendOnce(ctx context.Context, send func(context.Context) error, tookEffect func() (bool, error)) error {
 	for try := 0; ; try++ {
-		err := send(adding(ctx))
+		err := send(context.WithValue(ctx, notRepeatable{}, true))
 		if status := statusOf(err); err == nil || status != 0 && status < http.StatusInternalServerError {
 			return classify(err)
 		}
@@ -109,9 +109,11 @@ func once(ctx context.Context, send func(context.Context) error, landed func() (
 			return err
 		case <-time.After(firstBackoff << try):
 		}
-		if done, lookErr := landed(); done {
+		done, checkErr := tookEffect()
+		if done {
 			return nil
-		} else if lookErr != nil || try == tries-1 {
+		}
+		if checkErr != nil || try == tries-1 {
 			return err
 		}
 	}
@@ -146,7 +148,8 @@ func allPages[T any](list func(api.ListOptions) ([]T, *api.Response, error)) ([]
 		if err != nil {
 			return nil, classify(err)
 		}
-		all, page = append(all, items...), response.NextPage
+		all = append(all, items...)
+		page = response.NextPage
 	}
 	return all, nil
 }

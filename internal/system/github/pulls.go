@@ -17,19 +17,19 @@ type Comment struct {
 	Body string
 }
 
-// FindComment returns the comment that starts with marker and that an app, or this token's user, wrote. It is nil without one.
+// FindComment returns the comment that starts with marker, or nil. Only one from an app or this token's user counts.
 func (c *Client) FindComment(ctx context.Context, pull int, marker string) (*Comment, error) {
 	comments, err := allPages(func(page api.ListOptions) ([]*api.IssueComment, *api.Response, error) {
 		return c.api.Issues.ListComments(ctx, c.owner, c.repo, pull, &api.IssueListCommentsOptions{ListOptions: page})
 	})
 	self := sync.OnceValue(func() string {
-		user, _, _ := c.api.Users.Get(ctx, "") // an app's token has no user, and is refused
+		user, _, _ := c.api.Users.Get(ctx, "") // An app's token has no user, so this fails for one.
 		return user.GetLogin()
 	})
 	for _, comment := range comments {
 		author := comment.GetUser()
-		if strings.HasPrefix(comment.GetBody(), marker) &&
-			(strings.HasSuffix(author.GetLogin(), "[bot]") || author.GetType() == "Bot" || author.GetLogin() == self()) {
+		isApp := strings.HasSuffix(author.GetLogin(), "[bot]") || author.GetType() == "Bot"
+		if strings.HasPrefix(comment.GetBody(), marker) && (isApp || author.GetLogin() == self()) {
 			return &Comment{ID: comment.GetID(), Body: comment.GetBody()}, nil
 		}
 	}
@@ -38,13 +38,15 @@ func (c *Client) FindComment(ctx context.Context, pull int, marker string) (*Com
 
 // CreateComment adds a comment whose body starts with marker.
 func (c *Client) CreateComment(ctx context.Context, pull int, marker, body string) error {
-	return once(ctx, func(ctx context.Context) error {
+	send := func(ctx context.Context) error {
 		_, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.repo, pull, &api.IssueComment{Body: &body})
 		return err
-	}, func() (bool, error) {
+	}
+	tookEffect := func() (bool, error) {
 		found, err := c.FindComment(ctx, pull, marker)
 		return found != nil, err
-	})
+	}
+	return sendOnce(ctx, send, tookEffect)
 }
 
 // UpdateComment replaces a comment's body.

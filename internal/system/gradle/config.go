@@ -8,33 +8,40 @@ import (
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
-	"github.com/kmp-test-action/kmp-test-action/internal/system/jdk"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/properties"
 )
 
 // Config reads the gradle.properties files, of which the user's wins.
 func (b Build) Config() *result.GradleConfig {
 	config := &result.GradleConfig{Sources: []string{}}
+	values := map[string]string{}
 	for _, dir := range []string{b.UserHome(), b.Workspace.Dir} {
-		if _, err := os.Stat(filepath.Join(dir, "gradle.properties")); err == nil {
-			config.Sources = append(config.Sources, filepath.Join(dir, "gradle.properties"))
+		file := filepath.Join(dir, "gradle.properties")
+		if _, err := os.Stat(file); err != nil {
+			continue
+		}
+		config.Sources = append(config.Sources, file)
+		for name, value := range properties.Read(file) {
+			values[name] = cmp.Or(values[name], value)
 		}
 	}
-	text := func(name string) (value string) {
-		for _, file := range config.Sources {
-			value = cmp.Or(value, jdk.Property(file, "org.gradle."+name))
-		}
-		return value
-	}
-	for name, field := range map[string]**bool{"parallel": &config.Parallel, "caching": &config.Caching, "daemon": &config.Daemon, "configureondemand": &config.ConfigureOnDemand} {
-		if value := text(name); value != "" {
-			*field = result.Ptr(strings.EqualFold(value, "true"))
-		}
-	}
-	if workers, err := strconv.Atoi(text("workers.max")); err == nil {
+	config.Parallel = optionalBool(values["org.gradle.parallel"])
+	config.Caching = optionalBool(values["org.gradle.caching"])
+	config.Daemon = optionalBool(values["org.gradle.daemon"])
+	config.ConfigureOnDemand = optionalBool(values["org.gradle.configureondemand"])
+	if workers, err := strconv.Atoi(values["org.gradle.workers.max"]); err == nil {
 		config.WorkersMax = &workers
 	}
-	if args := text("jvmargs"); args != "" {
+	if args := values["org.gradle.jvmargs"]; args != "" {
 		config.JVMArgs = result.Ptr(b.Redactor.String(args))
 	}
 	return config
+}
+
+// optionalBool returns nil for a property that is not set.
+func optionalBool(value string) *bool {
+	if value == "" {
+		return nil
+	}
+	return result.Ptr(strings.EqualFold(value, "true"))
 }

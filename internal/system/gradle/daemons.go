@@ -20,18 +20,17 @@ func (b Build) StopOwnDaemons() {
 	if b.Registry == "" {
 		return
 	}
-	logs, _ := filepath.Glob(filepath.Join(b.Registry, "*", "daemon-*")) // the pattern is well formed
+	logs, _ := filepath.Glob(filepath.Join(b.Registry, "*", "daemon-*")) // Glob fails only on a malformed pattern.
 	var daemons []proc.Process
 	for _, log := range logs {
 		if named := daemonLog.FindStringSubmatch(filepath.Base(log)); named != nil {
 			pid, _ := strconv.Atoi(named[1])
-			daemons = append(
-				daemons,
-				proc.Find(
-					func(p proc.Process) bool { return int(p.Pid) == pid && strings.Contains(p.Command(), "GradleDaemon") },
-				)...)
+			// The id may belong to another program by now, so the command is checked too.
+			daemons = append(daemons, proc.Find(func(p proc.Process) bool {
+				return int(p.Pid) == pid && strings.Contains(p.Command(), "GradleDaemon")
+			})...)
 		}
 	}
 	proc.End(daemons)
-	_ = os.RemoveAll(b.Registry) // only logs are left
+	_ = os.RemoveAll(b.Registry) // Only logs are left in it, so a failure does no harm.
 }

@@ -1,4 +1,4 @@
-// Package gradle owns launching Gradle with the init script, and reading what the script records.
+// Package gradle launches Gradle with the init script, and reads what the script records.
 package gradle
 
 import (
@@ -88,7 +88,7 @@ func (e Extent) args() []string {
 }
 
 func initScript() []byte {
-	names, _ := fs.Glob(scriptParts, "initscript/*") // embedded, so it cannot fail
+	names, _ := fs.Glob(scriptParts, "initscript/*") // The files are embedded, so this cannot fail.
 	var script []byte
 	for _, name := range names {
 		part, _ := scriptParts.ReadFile(name)
@@ -120,30 +120,29 @@ func (b Build) program() ([]string, error) {
 	wrapper := b.Wrapper()
 	info, err := os.Stat(wrapper)
 	if err != nil {
-		return nil, result.Errorf(
-			result.NoGradlew,
+		return nil, result.Errorf(result.NoGradlew,
 			"There is no %s. Set --project-root to the build's folder, or name a Gradle with --gradle-command.",
-			wrapper,
-		)
+			wrapper)
 	}
-	if script := b.Workspace.Read(
-		wrapper,
-	); !windows &&
-		strings.Contains(script, "\r\n") { // checked out on Windows, which no shell can read
+	if windows {
+		return []string{wrapper}, nil
+	}
+	// A wrapper that was checked out on Windows has line ends that no shell can read.
+	if script := b.Workspace.Read(wrapper); strings.Contains(script, "\r\n") {
 		return []string{"sh", "-c", strings.ReplaceAll(script, "\r\n", "\n"), wrapper}, nil
 	}
-	if !windows && info.Mode()&0o100 == 0 { // committed from Windows
+	// A wrapper that was committed from Windows is not executable.
+	if info.Mode()&0o100 == 0 {
 		return []string{"sh", wrapper}, nil
 	}
 	return []string{wrapper}, nil
 }
 
-// commandLine does what gradlew.bat would when a large build's tasks do not fit through cmd.exe.
+// commandLine joins the program and its arguments. If they are too long for cmd.exe, it starts Java directly,
+// in the way that gradlew.bat would.
 func (b Build) commandLine(program, args []string) []string {
-	if line, _ := proc.BatchLine(
-		args,
-	); len(b.Command) > 0 || !proc.IsBatch(program[0]) ||
-		len(line) <= proc.MaxBatchLine {
+	line, _ := proc.BatchLine(args) // An argument that cmd.exe cannot take is reported when the command starts.
+	if len(b.Command) > 0 || !proc.IsBatch(program[0]) || len(line) <= proc.MaxBatchLine {
 		return slices.Concat(program, args)
 	}
 	jar := filepath.Join(b.Workspace.Dir, "gradle", "wrapper", "gradle-wrapper.jar")
@@ -187,27 +186,20 @@ func (b Build) launch(
 		args = append(slices.Clone(args), "-D"+RegistryProperty+"="+b.Registry)
 	}
 	masked := b.Redactor.Writer(log)
-	args = slices.Concat(
-		[]string{"--init-script", script, "--console=plain"},
-		args,
-		b.Extent.args(),
-		b.MachineArgs,
-		b.Args,
-	)
+	first := []string{"--init-script", script, "--console=plain"}
+	args = slices.Concat(first, args, b.Extent.args(), b.MachineArgs, b.Args)
 	command := proc.Command{
 		Args: b.commandLine(program, args),
 		Dir:  b.Workspace.Dir,
 		Env:  b.Env.With(proc.Env{RecordsVar: recordsPath}),
 	}
 	exitCode, runErr := b.Launcher.Launch(ctx, command, masked)
-	recordsErr, logErr := records.stop(), masked.Close()
+	recordsErr := records.stop()
+	logErr := masked.Close()
 	switch {
 	case runErr != nil:
-		return 0, result.Errorf(
-			result.NoGradlew,
-			"Gradle could not be started: %v. Check the wrapper, or --gradle-command.",
-			runErr,
-		)
+		return 0, result.Errorf(result.NoGradlew,
+			"Gradle could not be started: %v. Check the wrapper, or --gradle-command.", runErr)
 	case logErr != nil:
 		return 0, logErr
 	}

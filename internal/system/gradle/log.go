@@ -21,23 +21,25 @@ const (
 // Diagnostic is an error in a log.
 type Diagnostic struct {
 	result.Diagnostic
-	// Task printed it first, and is "" when no task did.
+	// Task is the task that printed it first, or "" if no task did.
 	Task string
 }
 
-// Diagnostics returns the errors in a log. One in a file that is not in the repository names that file in its message.
+// Diagnostics returns the errors in a log. If an error's file is not in the repository, its message names the file.
 func (b Build) Diagnostics(logPath string) []Diagnostic {
 	log, err := os.Open(logPath)
 	if err != nil {
 		return nil
 	}
 	defer log.Close()
-	found, _ := annotate.Diagnostics(log) // without them, the task's own message stands
+	found, _ := annotate.Diagnostics(log) // If the log cannot be read, the task's own message is shown.
 	var diagnostics []Diagnostic
 	for _, d := range found {
 		diagnostic := result.Diagnostic{Message: phrase.Truncate(d.Message, reasonBytes), Language: d.Language}
 		if file := b.Workspace.Sources().Resolve(d.Path, b.Workspace.Project); file != "" {
-			diagnostic.File, diagnostic.Line, diagnostic.Column = file, d.Line, d.Column
+			diagnostic.File = file
+			diagnostic.Line = d.Line
+			diagnostic.Column = d.Column
 		} else if d.Path != "" {
 			diagnostic.Message = b.Workspace.Rel(d.Path) + ": " + diagnostic.Message
 		}
@@ -52,16 +54,12 @@ func (b Build) blamesScript(logPath string) bool {
 
 // ConfigurationFailure explains a build that Gradle could not configure.
 func (b Build) ConfigurationFailure(logPath string) *result.Problem {
-	problem := result.Errorf(
-		result.ProjectModelFailed,
-		"Gradle could not configure the build. Fix what it reports: %s",
-		WhatWentWrong(logPath),
-	)
-	if strings.Contains(
-		problem.Message,
-		"Could not compile initialization script '"+b.Workspace.StatePath(scriptName),
-	) {
-		problem.Message = "This Gradle cannot compile kmp-test's init script, which needs Gradle 8.11 or later. Update the wrapper; if it is current, report the log."
+	problem := result.Errorf(result.ProjectModelFailed,
+		"Gradle could not configure the build. Fix what it reports: %s", WhatWentWrong(logPath))
+	inOurScript := "Could not compile initialization script '" + b.Workspace.StatePath(scriptName)
+	if strings.Contains(problem.Message, inOurScript) {
+		problem.Message = "This Gradle cannot compile kmp-test's init script, which needs Gradle 8.11 or later. " +
+			"Update the wrapper; if it is current, report the log."
 	}
 	problem.LogFile = logPath
 	var failure result.CompileFailure
@@ -81,7 +79,8 @@ func WhatWentWrong(logPath string) string {
 		reason, _, _ = strings.Cut(reason, "\n* ")
 		return phrase.Truncate(strings.TrimSpace(reason), reasonBytes)
 	}
-	if tail = strings.TrimSpace(tail); tail == "" {
+	tail = strings.TrimSpace(tail)
+	if tail == "" {
 		return "nothing: it printed no output."
 	}
 	return strings.ToValidUTF8(tail[max(0, len(tail)-reasonBytes):], "")
@@ -93,7 +92,7 @@ func tailOf(path string) string {
 		return ""
 	}
 	defer file.Close()
-	_, _ = file.Seek(-tailBytes, io.SeekEnd) // a shorter file stays at its start
+	_, _ = file.Seek(-tailBytes, io.SeekEnd) // This fails for a shorter file, which is then read whole.
 	tail, _ := io.ReadAll(file)
 	return string(tail)
 }

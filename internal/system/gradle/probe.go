@@ -52,7 +52,8 @@ func (b Build) probe(
 		Host: b.Host, Graph: project.Graph{}, Ties: map[string]project.Ties{}, Obstacles: map[string]string{},
 	}
 	if withClasspaths {
-		args, model.Classpaths = append(args, "-Dkmp.test.classpaths=true"), []project.Classpath{}
+		args = append(args, "-Dkmp.test.classpaths=true")
+		model.Classpaths = []project.Classpath{}
 	}
 	modules := map[string]project.Module{}
 	b.Args = slices.DeleteFunc(slices.Clone(b.Args), func(arg string) bool { return arg == "--configuration-cache" })
@@ -87,12 +88,12 @@ func (b Build) probe(
 	}
 	b.searchScripts(model)
 	if exitCode != 0 {
-		model.Graph, model.Obstacles, model.Classpaths = project.Graph{}, nil, nil
-		warning := result.Errorf(
-			result.GraphUnavailable,
-			"Gradle could not work out what some leg needs, so estimates are rough and no leg is left out as unaffected. It said: %s",
-			WhatWentWrong(log.Name()),
-		)
+		model.Graph = project.Graph{}
+		model.Obstacles = nil
+		model.Classpaths = nil
+		warning := result.Errorf(result.GraphUnavailable,
+			"Gradle could not work out what some leg needs, so estimates are rough and no leg is left out as "+
+				"unaffected. It said: %s", WhatWentWrong(log.Name()))
 		warning.LogFile = log.Name()
 		return model, warning, nil
 	}

@@ -35,7 +35,8 @@ type record struct {
 // TestEvent is news from within a test task.
 type TestEvent struct {
 	Task string `json:"task"`
-	// Event is leg_started, test_started, test_ended or ended_early. The last names the class and test that were running, if any.
+	// Event is leg_started, test_started, test_ended or ended_early.
+	// For ended_early, Class and Name are those of the test that was running, if any.
 	Event string `json:"event"`
 	Class string `json:"class"`
 	Name  string `json:"name"`
@@ -53,7 +54,7 @@ type follower struct {
 	done    chan error
 }
 
-// follow needs the same path on every run, since it is an input of the configuration cache.
+// follow starts to read a records file. The path must be the same on every run, or the configuration cache is lost.
 func follow(path string, onRecord func(record)) (*follower, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -62,8 +63,9 @@ func follow(path string, onRecord func(record)) (*follower, error) {
 	f := &follower{startMS: time.Now().UnixMilli(), finish: make(chan struct{}), done: make(chan error, 1)}
 	go func() {
 		err := f.read(bufio.NewReader(file), onRecord)
-		// Records hold failure messages that nothing has redacted.
-		_, _ = file.Close(), os.Remove(path)
+		// The file is removed, because records hold failure messages whose secrets are not masked.
+		_ = file.Close()
+		_ = os.Remove(path)
 		f.done <- err
 	}()
 	return f, nil
@@ -78,11 +80,9 @@ func (f *follower) read(lines *bufio.Reader, onRecord func(record)) error {
 		case err == nil:
 			var r record
 			if err := json.Unmarshal(line, &r); err != nil || r.Version != recordVersion {
-				return result.Errorf(
-					result.GradleFailed,
+				return result.Errorf(result.GradleFailed,
 					"The init script wrote a record that cannot be read: %.200q. Run again; if it stays, report it.",
-					line,
-				)
+					line)
 			}
 			if r.SinceMS == 0 || r.SinceMS >= f.startMS {
 				onRecord(r)

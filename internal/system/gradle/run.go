@@ -58,7 +58,7 @@ func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
 		args = append(args, "-Dkmp.test.filtered=true")
 	}
 	if len(request.Slices) > 0 {
-		// Named by its content, since the path is what the configuration cache is sure to notice.
+		// The file is named after its content, because the configuration cache is only sure to notice a new path.
 		file := b.Workspace.StatePath("slices-" + store.Hash(request.Slices) + ".json")
 		if err := store.WriteJSON(file, request.Slices); err != nil {
 			return Outcome{}, err
@@ -67,7 +67,9 @@ func (b Build) Run(ctx context.Context, request Request) (Outcome, error) {
 		args = append(args, "-Dkmp.test.slices="+file)
 	}
 	for _, task := range request.Tasks {
-		if args = append(append(args, task), request.Options[task]...); slices.Contains(request.Rerun, task) {
+		args = append(args, task)
+		args = append(args, request.Options[task]...)
+		if slices.Contains(request.Rerun, task) {
 			args = append(args, "--rerun")
 		}
 	}

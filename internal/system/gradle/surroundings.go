@@ -18,11 +18,11 @@ import (
 )
 
 var (
-	// gradlesOwn matches the variables that shape any build.
-	gradlesOwn = regexp.MustCompile(`^(CI|JAVA_HOME|JAVA_OPTS|GRADLE_OPTS|JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|` +
+	// readByGradle matches the variables that affect any build.
+	readByGradle = regexp.MustCompile(`^(CI|JAVA_HOME|JAVA_OPTS|GRADLE_OPTS|JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|` +
 		`ANDROID_HOME|ANDROID_SDK_ROOT|ORG_GRADLE_PROJECT_.*)$`)
-	// passing matches what CI systems and shells set anew for each job or command.
-	passing = regexp.MustCompile(`^(GITHUB|RUNNER|ACTIONS|INPUT|KMP_TEST|CI|BUILD|BUILDKITE|CIRCLE|BITRISE|` +
+	// transient matches the variables that CI systems and shells set anew for each job or command.
+	transient = regexp.MustCompile(`^(GITHUB|RUNNER|ACTIONS|INPUT|KMP_TEST|CI|BUILD|BUILDKITE|CIRCLE|BITRISE|` +
 		`STATS|SSH|XDG_SESSION|MEMORY_PRESSURE|TERM)_|` +
 		`^(_|PWD|OLDPWD|SHLVL|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|ImageVersion|SHA_REF)$`)
 	// runCounter matches what only numbers a run. It may go into a version, but adds or removes no task.
@@ -65,7 +65,7 @@ func (b Build) Arguments() string {
 
 // Surroundings is a digest of all that every result depends on besides the repository's files.
 func (b Build) Surroundings(model *project.Model) string {
-	variables := b.pick(func(name string) bool { return gradlesOwn.MatchString(name) || named(model.Variables, name) })
+	variables := b.pick(func(name string) bool { return affectsBuild(model.Variables, name) })
 	return store.Hash(b.Arguments(), b.secretArguments(), b.machine(model.Build), b.digestValues(variables))
 }
 
@@ -80,7 +80,7 @@ func (b Build) Setup(build project.Build, names []string) string {
 	variables := b.pick(func(name string) bool {
 		differsByJob := strings.HasPrefix(name, "RUNNER_") || name == "GITHUB_JOB" ||
 			absolutePath.MatchString(b.Env[name])
-		return (gradlesOwn.MatchString(name) || named(names, name)) && !differsByJob
+		return affectsBuild(names, name) && !differsByJob
 	})
 	return store.Hash(b.secretArguments(), b.userSettings(build), b.digestValues(variables))
 }
@@ -95,7 +95,12 @@ func (b Build) secretArguments() string {
 	return b.digestValues(secret)
 }
 
-// named reports whether a variable is among the names, of which one that ends in _ is only a start.
+// affectsBuild reports whether Gradle itself reads a variable, or it is among the names that the scripts use.
+func affectsBuild(names []string, variable string) bool {
+	return readByGradle.MatchString(variable) || named(names, variable)
+}
+
+// named reports whether a variable is among the names. A name that ends in _ is a prefix.
 func named(names []string, variable string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return name == variable || strings.HasSuffix(name, "_") && strings.HasPrefix(variable, name)
@@ -112,14 +117,15 @@ func (b Build) pick(wanted func(name string) bool) map[string]string {
 	return picked
 }
 
-// digestValues is slow when a value is secret, as a password's hash is, since any pull request can read the history.
+// digestValues hashes values. If one is secret it uses a slow hash, as for a password, because any pull request
+// can read the digest in the history.
 func (b Build) digestValues(values map[string]string) string {
 	const rounds, keyBytes = 200_000, 12
 	digest := store.Hash(values)
 	if maps.Equal(values, b.masked(values)) {
 		return digest
 	}
-	slow, _ := pbkdf2.Key(sha256.New, digest, []byte("kmp-test history"), rounds, keyBytes) // these sizes are valid
+	slow, _ := pbkdf2.Key(sha256.New, digest, []byte("kmp-test history"), rounds, keyBytes) // These sizes are valid.
 	return store.Hash(slow)
 }
 
@@ -134,7 +140,7 @@ func (b Build) masked(values map[string]string) map[string]string {
 // namedEnvironment is a digest of the variables that can give the build other modules or tasks.
 func (b Build) namedEnvironment(model *project.Model) string {
 	names := model.AllVariables()
-	variables := b.masked(b.pick(func(name string) bool { return gradlesOwn.MatchString(name) || named(names, name) }))
+	variables := b.masked(b.pick(func(name string) bool { return affectsBuild(names, name) }))
 	for name := range variables {
 		if runCounter.MatchString(name) {
 			variables[name] = "set"
@@ -145,7 +151,7 @@ func (b Build) namedEnvironment(model *project.Model) string {
 
 // lastingEnvironment is a digest of the variables that stay the same from one run to the next.
 func (b Build) lastingEnvironment() string {
-	return store.Hash(b.masked(b.pick(func(name string) bool { return !passing.MatchString(name) })))
+	return store.Hash(b.masked(b.pick(func(name string) bool { return !transient.MatchString(name) })))
 }
 
 // machine is a digest of the host, its JDK and the user's own Gradle settings.
@@ -172,7 +178,7 @@ func (b Build) initScripts(build project.Build) []string {
 	scripts := slices.Clone(build.InitScripts)
 	for _, home := range b.homes(build) {
 		scripts = append(scripts, filepath.Join(home, "init.gradle"), filepath.Join(home, "init.gradle.kts"))
-		entries, _ := os.ReadDir(filepath.Join(home, "init.d")) // most homes have none
+		entries, _ := os.ReadDir(filepath.Join(home, "init.d")) // Most homes have no such folder.
 		for _, entry := range entries {
 			scripts = append(scripts, filepath.Join(home, "init.d", entry.Name()))
 		}
@@ -195,7 +201,7 @@ func (b Build) JavaHome() string {
 	if home := b.Env["JAVA_HOME"]; home != "" {
 		return home
 	}
-	java, _ := exec.LookPath("java") // without one, Gradle says so
+	java, _ := exec.LookPath("java") // If there is none, Gradle will say so.
 	java, _ = filepath.EvalSymlinks(java)
 	return filepath.Dir(filepath.Dir(java))
 }

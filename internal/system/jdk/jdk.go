@@ -5,7 +5,6 @@ package jdk
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,29 +12,22 @@ import (
 	"strings"
 
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/properties"
 )
-
-// Property reads a line of a release or properties file, or gives "".
-func Property(file, name string) string {
-	text, _ := os.ReadFile(file) // an absent file sets nothing
-	found := regexp.MustCompile(`(?m)^[\s\x{FEFF}]*` + regexp.QuoteMeta(name) + `[ \t]*[=:](.*)`).FindSubmatch(text)
-	if found == nil {
-		return ""
-	}
-	return strings.Trim(string(found[1]), "\" \t\r")
-}
 
 var leadingNumber = regexp.MustCompile(`^\d+`)
 
-// At describes the JDK in a folder, or returns nil when it has none that says what it is.
+// At describes the JDK in a folder. It returns nil if the folder has no release file with a version.
 func At(home string) *result.JDK {
-	release := filepath.Join(home, "release")
-	version := Property(release, "JAVA_VERSION")
+	// A release file is a properties file whose values are in quotes.
+	release := properties.Read(filepath.Join(home, "release"))
+	version := strings.Trim(release["JAVA_VERSION"], `"`)
+	vendor := strings.Trim(release["IMPLEMENTOR"], `"`)
 	major, err := strconv.Atoi(leadingNumber.FindString(strings.TrimPrefix(version, "1.")))
 	if err != nil {
 		return nil
 	}
-	return &result.JDK{Major: major, Version: version, Vendor: Property(release, "IMPLEMENTOR"), Home: home}
+	return &result.JDK{Major: major, Version: version, Vendor: vendor, Home: home}
 }
 
 // Installed lists the JDKs in the usual places, the newest first.
@@ -48,7 +40,10 @@ func Installed(env map[string]string) []result.JDK {
 		"/Library/Java/JavaVirtualMachines/*/Contents/Home",
 	}
 	for variable, below := range map[string][]string{
-		"HOME":         {".jdks/*", ".gradle/jdks/*", ".sdkman/candidates/java/*", "Library/Java/JavaVirtualMachines/*/Contents/Home"},
+		"HOME": {
+			".jdks/*", ".gradle/jdks/*", ".sdkman/candidates/java/*",
+			"Library/Java/JavaVirtualMachines/*/Contents/Home",
+		},
 		"USERPROFILE":  {".jdks/*", ".gradle/jdks/*"},
 		"ProgramFiles": {"Java/*", "Eclipse Adoptium/*", "Zulu/*", "Microsoft/*", "Semeru/*", "BellSoft/*"},
 	} {
@@ -59,13 +54,13 @@ func Installed(env map[string]string) []result.JDK {
 		}
 	}
 	for name, home := range env {
-		if strings.HasPrefix(name, "JAVA_HOME") { // GitHub's runners have one for each JDK
+		if strings.HasPrefix(name, "JAVA_HOME") { // GitHub's runners have one such variable for each JDK.
 			patterns = append(patterns, home)
 		}
 	}
 	found := []result.JDK{}
 	for _, pattern := range patterns {
-		homes, _ := filepath.Glob(pattern) // a malformed one finds nothing
+		homes, _ := filepath.Glob(pattern) // A malformed pattern finds nothing.
 		for _, home := range homes {
 			home, _ = filepath.EvalSymlinks(home)
 			if jdk := At(home); jdk != nil {
@@ -73,10 +68,9 @@ func Installed(env map[string]string) []result.JDK {
 			}
 		}
 	}
-	slices.SortFunc(
-		found,
-		func(a, b result.JDK) int { return cmp.Or(b.Major-a.Major, strings.Compare(a.Home, b.Home)) },
-	)
+	slices.SortFunc(found, func(a, b result.JDK) int {
+		return cmp.Or(b.Major-a.Major, strings.Compare(a.Home, b.Home))
+	})
 	return slices.Compact(found)
 }
 
@@ -89,30 +83,31 @@ type Range struct {
 
 var distribution = regexp.MustCompile(`gradle-((\d+)\.(\d+)[\w.-]*)-(bin|all)\.zip`)
 
-// NeededBy returns what the wrapper of a build needs. It is nil when that is not known, or when the build chooses its daemon's JDK itself.
+// choosesOwnJDK reports whether Gradle is told which JDK to run its daemon on.
+func choosesOwnJDK(dir, gradleUserHome string) bool {
+	daemon := properties.Read(filepath.Join(dir, "gradle", "gradle-daemon-jvm.properties"))
+	build := properties.Read(filepath.Join(dir, "gradle.properties"))
+	user := properties.Read(filepath.Join(gradleUserHome, "gradle.properties"))
+	return daemon["toolchainVersion"] != "" || build["org.gradle.java.home"] != "" || user["org.gradle.java.home"] != ""
+}
+
+// NeededBy returns the Java releases that a build's wrapper runs on. It returns nil if that is not known,
+// or if the build chooses its daemon's JDK itself.
 func NeededBy(dir, gradleUserHome string) *Range {
-	named := distribution.FindStringSubmatch(
-		Property(filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.properties"), "distributionUrl"),
-	)
-	chosen := cmp.Or(
-		Property(filepath.Join(dir, "gradle", "gradle-daemon-jvm.properties"), "toolchainVersion"),
-		Property(
-			filepath.Join(dir, "gradle.properties"),
-			"org.gradle.java.home",
-		),
-		Property(filepath.Join(gradleUserHome, "gradle.properties"), "org.gradle.java.home"),
-	)
-	if named == nil || chosen != "" {
+	wrapper := properties.Read(filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.properties"))
+	named := distribution.FindStringSubmatch(wrapper["distributionUrl"])
+	if named == nil || choosesOwnJDK(dir, gradleUserHome) {
 		return nil
 	}
-	major, _ := strconv.Atoi(named[2]) // both are digits
+	major, _ := strconv.Atoi(named[2]) // The pattern allows only digits in both.
 	minor, _ := strconv.Atoi(named[3])
 	needs := &Range{Gradle: named[1], Oldest: 8}
 	if major >= 9 {
 		needs.Oldest = 17
 	}
-	// From Gradle's compatibility matrix: the first release that runs on each Java.
-	for _, first := range []struct{ major, minor, java int }{{9, 4, 26}, {9, 1, 25}, {8, 14, 24}, {8, 10, 23}, {8, 8, 22}} {
+	// This is from Gradle's compatibility matrix: the first release that runs on each Java.
+	firsts := []struct{ major, minor, java int }{{9, 4, 26}, {9, 1, 25}, {8, 14, 24}, {8, 10, 23}, {8, 8, 22}}
+	for _, first := range firsts {
 		if cmp.Or(major-first.major, minor-first.minor) < 0 {
 			needs.Newest = first.java - 1
 		}
@@ -137,15 +132,11 @@ func (r Range) Choose(current result.JDK, others func() []result.JDK) (result.JD
 	if r.Newest > 0 {
 		span = fmt.Sprintf("%d to %d", r.Oldest, r.Newest)
 	}
-	problem := result.Errorf(
-		result.JDKMismatch,
+	problem := result.Errorf(result.JDKMismatch,
 		"Gradle %s runs on JDK %s, and %s is JDK %d. Install one that fits, or name it with --java-home.",
-		r.Gradle,
-		span,
-		current.Home,
-		current.Major,
-	)
-	problem.CurrentJDK, problem.RequiredJDK = current.Major, r.Oldest
+		r.Gradle, span, current.Home, current.Major)
+	problem.CurrentJDK = current.Major
+	problem.RequiredJDK = r.Oldest
 	if current.Major > r.Oldest {
 		problem.RequiredJDK = r.Newest
 	}

@@ -18,18 +18,18 @@ func IsBatch(program string) bool {
 
 var backslashesBeforeQuote = regexp.MustCompile(`(\\+)("|$)`)
 
-// BatchLine is the arguments for cmd.exe that start a batch file. cmd.exe has rules of its own, which Go's quoting does not follow.
-// Every word is quoted, which also keeps Java from expanding a *.
+// BatchLine returns the arguments with which cmd.exe starts a batch file. Go's quoting does not follow the rules of
+// cmd.exe. Every word is quoted, which also keeps Java from expanding a *.
 func BatchLine(args []string) (string, error) {
+	// cmd.exe has no escape for %. Putting %cd:~,% after it, which expands to nothing, keeps it from starting a name.
+	escaper := strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%")
 	words := make([]string, len(args))
 	for i, arg := range args {
 		if strings.ContainsAny(arg, "\r\n\x00") {
 			return "", fmt.Errorf("a batch file cannot be given %q, which has a line break", arg)
 		}
-		// Nothing escapes a % here. An empty part of the variable cd after it keeps a name from following.
-		arg = strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%").
-			Replace(backslashesBeforeQuote.ReplaceAllString(arg, "$1$1$2"))
-		words[i] = `"` + arg + `"`
+		arg = backslashesBeforeQuote.ReplaceAllString(arg, "$1$1$2")
+		words[i] = `"` + escaper.Replace(arg) + `"`
 	}
 	return `/e:on /v:off /d /s /c "` + strings.Join(words, " ") + `"`, nil
 }

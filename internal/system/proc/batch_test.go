@@ -7,23 +7,21 @@ import (
 )
 
 func TestBatchLine(t *testing.T) {
-	line, err := BatchLine(
-		[]string{`C:\My App\gradlew.bat`, "a & b", "%PATH%", `say "hi\"`, `C:\out\`, "*.Cart", "images;34", ""},
-	)
+	args := []string{`C:\My App\gradlew.bat`, "a & b", "%PATH%", `say "hi\"`, `C:\out\`, "*.Cart", "images;34", ""}
+	line, err := BatchLine(args)
 	Must(t, err)
-	Equal(
-		t,
-		"line",
-		line,
-		`/e:on /v:off /d /s /c ""C:\My App\gradlew.bat" "a & b" "%%cd:~,%PATH%%cd:~,%" "say ""hi\\""" "C:\out\\" "*.Cart" "images;34" """`,
-	)
+	Equal(t, "line", line, `/e:on /v:off /d /s /c ""C:\My App\gradlew.bat" "a & b" "%%cd:~,%PATH%%cd:~,%" `+
+		`"say ""hi\\""" "C:\out\\" "*.Cart" "images;34" """`)
+}
+
+func TestABatchFileIsGivenNoLineBreak(t *testing.T) {
 	if _, err := BatchLine([]string{"x.bat", "a\nb"}); err == nil {
 		t.Error("a line break, which would end the command, was passed on")
 	}
-	Equal(
-		t,
-		"batch files",
-		[]bool{IsBatch(`C:\a.b\GRADLEW.BAT`), IsBatch("x.cmd"), IsBatch("java.exe")},
-		[]bool{true, true, false},
-	)
+}
+
+func TestIsBatch(t *testing.T) {
+	for program, want := range map[string]bool{`C:\a.b\GRADLEW.BAT`: true, "x.cmd": true, "java.exe": false} {
+		Equal(t, program, IsBatch(program), want)
+	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// How long a process gets to end by itself.
-const endPatience = time.Second
+// endTimeout is how long a process gets to end by itself before it is killed.
+const endTimeout = time.Second
 
 // Process is a running process that is not our child, such as a worker that a daemon started for us.
 type Process struct{ *process.Process }
@@ -21,16 +21,16 @@ func (p Process) Command() string {
 	return line
 }
 
-// Carries reports whether text is in its command line or environment. Children inherit the second.
+// Carries reports whether text is in the process's command line, or in its environment, which its children inherit.
 func (p Process) Carries(text string) bool {
-	environ, _ := p.Environ() // not readable on every system
+	environ, _ := p.Environ() // Not every system lets us read it.
 	return strings.Contains(p.Command(), text) ||
 		slices.ContainsFunc(environ, func(entry string) bool { return strings.Contains(entry, text) })
 }
 
-// Find lists the other processes that match. The caller must match on something that only its own can have.
+// Find lists the other processes that match. The match must be on something that only the caller's processes have.
 func Find(match func(Process) bool) []Process {
-	pids, _ := process.Pids() // without a list there is nothing to find
+	pids, _ := process.Pids() // Without a list there is nothing to find.
 	var found []Process
 	for _, pid := range pids {
 		if p := (Process{&process.Process{Pid: pid}}); int(pid) != os.Getpid() && match(p) {
@@ -47,7 +47,8 @@ func End(processes []Process) {
 		_ = p.Terminate()
 	}
 	alive := func(p Process) bool { return p.Command() != "" }
-	for deadline := time.Now().Add(endPatience); slices.ContainsFunc(processes, alive) && time.Now().Before(deadline); {
+	deadline := time.Now().Add(endTimeout)
+	for slices.ContainsFunc(processes, alive) && time.Now().Before(deadline) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	for _, p := range processes {

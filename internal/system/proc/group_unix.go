@@ -13,7 +13,7 @@ func ownGroup(cmd *exec.Cmd) (kill func()) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	endWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	return func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // fails when the group is gone already
+	return func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // It fails if the group is gone already.
 }
 
 // Only Windows puts a shell between a script and its arguments.

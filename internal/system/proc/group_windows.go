@@ -14,8 +14,8 @@ import (
 // ownGroup makes cancellation end the program's whole tree, since gradlew.bat is only a shell around the JVM.
 func ownGroup(cmd *exec.Cmd) (kill func()) {
 	cmd.Cancel = func() error {
-		return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).
-			Run()
+		pid := strconv.Itoa(cmd.Process.Pid)
+		return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", pid).Run()
 	}
 	return func() {}
 }
@@ -25,14 +25,8 @@ func throughShell(cmd *exec.Cmd) {
 		return
 	}
 	line, lineErr := BatchLine(append([]string{cmd.Path}, cmd.Args[1:]...))
-	system, err := windows.GetSystemDirectory()
-	cmd.Path, cmd.Err, cmd.SysProcAttr = filepath.Join(
-		system,
-		"cmd.exe",
-	), cmp.Or(
-		lineErr,
-		err,
-	), &syscall.SysProcAttr{
-		CmdLine: "cmd.exe " + line,
-	}
+	system, systemErr := windows.GetSystemDirectory()
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	cmd.Err = cmp.Or(lineErr, systemErr)
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: "cmd.exe " + line}
 }

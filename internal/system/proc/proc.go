@@ -1,4 +1,4 @@
-// Package proc owns starting other programs, and ending only those that it started.
+// Package proc starts other programs, and ends only those that it started.
 package proc
 
 import (
@@ -16,7 +16,8 @@ import (
 	"time"
 )
 
-// GitHub kills a cancelled step after 7.5 seconds, and the shard folder must be written by then.
+// grace is how long a cancelled program gets to end. GitHub kills a cancelled step after 7.5 seconds,
+// and the shard's folder must be written by then.
 const grace = 2 * time.Second
 
 // Env is a set of environment variables.
@@ -43,10 +44,9 @@ func (e Env) With(more Env) Env {
 
 // CacheDir is the folder for what this tool keeps outside any project.
 func (e Env) CacheDir() string {
-	return filepath.Join(
-		cmp.Or(e["XDG_CACHE_HOME"], filepath.Join(cmp.Or(e["HOME"], e["USERPROFILE"]), ".cache")),
-		"kmp-test",
-	)
+	home := cmp.Or(e["HOME"], e["USERPROFILE"])
+	cache := cmp.Or(e["XDG_CACHE_HOME"], filepath.Join(home, ".cache"))
+	return filepath.Join(cache, "kmp-test")
 }
 
 // List returns NAME=value entries.
@@ -69,11 +69,12 @@ type Command struct {
 
 func (c Command) prepare(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env = c.Dir, c.Env.List()
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env.List()
 	if c.Input != "" {
 		cmd.Stdin = strings.NewReader(c.Input)
 	}
-	// Also bounds the wait for a helper that outlives the program and keeps its output open.
+	// This also bounds the wait for a child that outlives the program and keeps its output open.
 	cmd.WaitDelay = grace
 	throughShell(cmd)
 	return cmd
@@ -103,7 +104,8 @@ func (c Command) Detach() error { return c.prepare(context.Background()).Start()
 func (c Command) Output(ctx context.Context) ([]byte, error) {
 	out, err := c.prepare(ctx).Output()
 	var exit *exec.ExitError
-	if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and left a helper behind, as adb does with its server
+	// The program succeeded but left a child running, as adb does with its server.
+	if errors.Is(err, exec.ErrWaitDelay) {
 		return out, nil
 	}
 	if errors.As(err, &exit) && len(exit.Stderr) > 0 {

@@ -1,4 +1,4 @@
-// Package release owns knowing this program's version, and replacing it with the latest published one.
+// Package release knows this program's version, and replaces the program with the latest published one.
 package release
 
 import (
@@ -34,15 +34,13 @@ const URLVar = "KMP_TEST_RELEASES_URL"
 
 const (
 	maxDownloadBytes = 200 << 20
-	patience         = 5 * time.Minute
+	downloadTimeout  = 5 * time.Minute
 )
 
-// Repository is OWNER/NAME. It follows the module's path.
+// Repository returns this project's OWNER/NAME on GitHub. It is taken from the Go module's path, so a fork has its own.
 func Repository() string {
-	return strings.TrimSuffix(
-		strings.TrimPrefix(reflect.TypeFor[Updater]().PkgPath(), "github.com/"),
-		"/internal/system/release",
-	)
+	pkg := reflect.TypeFor[Updater]().PkgPath()
+	return strings.TrimSuffix(strings.TrimPrefix(pkg, "github.com/"), "/internal/system/release")
 }
 
 // Updater replaces a program.
@@ -54,7 +52,7 @@ type Updater struct {
 }
 
 func (u Updater) get(ctx context.Context, path string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
 	url := strings.TrimSuffix(cmp.Or(u.URL, "https://github.com/"+Repository()+"/releases"), "/") + "/" + path
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
@@ -72,45 +70,53 @@ func (u Updater) get(ctx context.Context, path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(response.Body, maxDownloadBytes))
 }
 
-// Update installs the latest release if it is newer, or with checkOnly, only finds it.
-func (u Updater) Update(ctx context.Context, checkOnly bool) (*result.Update, error) {
+// asset is the archive of one release for one platform.
+type asset struct{ version, name, checksum string }
+
+// latest finds the latest release's archive for this platform, in its list of checksums.
+func (u Updater) latest(ctx context.Context) (asset, error) {
 	checksums, err := u.get(ctx, "latest/download/checksums.txt")
-	entry := regexp.MustCompile(`(?m)^([0-9a-f]{64}) +(kmp-test_([\w.-]+)_` + u.Platform + `\.tar\.gz)\r?$`).
-		FindStringSubmatch(string(checksums))
-	if err != nil || entry == nil {
-		return nil, result.Errorf(
-			result.ReleaseResolveFailed,
-			"The latest release was not found: %v. Check the network, and %s.",
-			cmp.Or(err, errors.New("it has nothing for "+u.Platform)),
-			URLVar,
-		)
+	if err != nil {
+		return asset{}, err
 	}
-	update := &result.Update{Current: Version, Latest: entry[3], Action: "none"}
+	line := regexp.MustCompile(`(?m)^([0-9a-f]{64}) +(kmp-test_([\w.-]+)_` + u.Platform + `\.tar\.gz)\r?$`)
+	found := line.FindStringSubmatch(string(checksums))
+	if found == nil {
+		return asset{}, errors.New("it has nothing for " + u.Platform)
+	}
+	return asset{checksum: found[1], name: found[2], version: found[3]}, nil
+}
+
+// Update installs the latest release if it is newer. With checkOnly, it only says whether there is one.
+func (u Updater) Update(ctx context.Context, checkOnly bool) (*result.Update, error) {
+	latest, err := u.latest(ctx)
+	if err != nil {
+		return nil, result.Errorf(result.ReleaseResolveFailed,
+			"The latest release was not found: %v. Check the network, and %s.", err, URLVar)
+	}
+	update := &result.Update{Current: Version, Latest: latest.version, Action: "none"}
 	if semver.Compare("v"+update.Latest, "v"+Version) <= 0 {
 		return update, nil
 	}
-	if update.Action = "available"; checkOnly {
+	update.Action = "available"
+	if checkOnly {
 		return update, nil
 	}
-	if err := u.install(ctx, "download/v"+update.Latest+"/"+entry[2], entry[1]); err != nil {
-		return update, result.Errorf(
-			result.InstallFailed,
+	if err := u.install(ctx, latest); err != nil {
+		return update, result.Errorf(result.InstallFailed,
 			"%s was not installed: %v. %s is as it was; check that you may write to it, and try again.",
-			update.Latest,
-			err,
-			u.Executable,
-		)
+			update.Latest, err, u.Executable)
 	}
 	update.Action = "installed"
 	return update, nil
 }
 
-func (u Updater) install(ctx context.Context, asset, checksum string) error {
-	archive, err := u.get(ctx, asset)
+func (u Updater) install(ctx context.Context, release asset) error {
+	archive, err := u.get(ctx, "download/v"+release.version+"/"+release.name)
 	if err != nil {
 		return err
 	}
-	if digest := sha256.Sum256(archive); hex.EncodeToString(digest[:]) != checksum {
+	if digest := sha256.Sum256(archive); hex.EncodeToString(digest[:]) != release.checksum {
 		return errors.New("the download does not have the release's checksum")
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
@@ -135,7 +141,11 @@ func (u Updater) replace(program io.Reader) error {
 	}
 	fresh, old := target+".new", target+".old"
 	defer os.Remove(fresh)
-	if err := store.Stream(fresh, func(w io.Writer) error { _, err := io.Copy(w, program); return err }); err != nil {
+	err = store.Stream(fresh, func(w io.Writer) error {
+		_, err := io.Copy(w, program)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if err := os.Chmod(fresh, 0o755); err != nil {
@@ -144,7 +154,7 @@ func (u Updater) replace(program io.Reader) error {
 	if !strings.HasPrefix(u.Platform, "windows") {
 		return os.Rename(fresh, target)
 	}
-	// Windows lets a running program be renamed, and not be replaced.
+	// Windows does not let a running program be replaced, but it can be renamed.
 	if err := os.Rename(target, old); err != nil {
 		return err
 	}

@@ -1,9 +1,8 @@
-// Package screenshot owns waiting until a screen has settled.
+// Package screenshot captures a screen once it has stopped changing.
 package screenshot
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"image"
 	"image/color"
@@ -27,50 +26,54 @@ func Settle(
 	attempts int,
 ) (frame []byte, taken int, err error) {
 	var previous image.Image
-	blank, differing := false, 0.0
+	var blank bool
+	var changedPercent float64
 	for attempt := 1; attempt <= attempts; attempt++ {
-		frame, captureErr := capture(attempt)
-		current, decodeErr := png.Decode(bytes.NewReader(frame))
-		if err := cmp.Or(captureErr, decodeErr); err != nil {
-			var coded *result.Problem
-			if !errors.As(err, &coded) {
-				coded = result.Errorf(
-					result.ScreenshotFailed,
-					"No frame could be captured: %v. Check that the page or the device is up.",
-					err,
-				)
-			}
-			return nil, attempt, coded
+		frame, err := capture(attempt)
+		if err != nil {
+			return nil, attempt, captureFailed(err)
 		}
-		blank = share(
-			current,
-			image.NewUniform(current.At(current.Bounds().Dx()/2, current.Bounds().Dy()/2)),
-		) < blankShare
-		if differing = 100; previous != nil && previous.Bounds() == current.Bounds() {
-			differing = 100 * share(current, previous)
+		current, err := png.Decode(bytes.NewReader(frame))
+		if err != nil {
+			return nil, attempt, captureFailed(err)
 		}
-		if !blank && previous != nil && differing <= tolerance {
+		blank = isBlank(current)
+		changedPercent = 100
+		if previous != nil && previous.Bounds() == current.Bounds() {
+			changedPercent = 100 * differingShare(current, previous)
+		}
+		if !blank && previous != nil && changedPercent <= tolerance {
 			return frame, attempt, nil
 		}
 		previous = current
 	}
 	if blank {
-		return nil, attempts, result.Errorf(
-			result.ScreenshotBlank,
-			"The screen was still blank after %d frames. Check that the page or the app draws something.",
-			attempts,
-		)
+		return nil, attempts, result.Errorf(result.ScreenshotBlank,
+			"The screen was still blank after %d frames. Check that the page or the app draws something.", attempts)
 	}
-	return nil, attempts, result.Errorf(
-		result.ScreenshotUnsettled,
-		"After %d frames, %.2f%% of the screen was still changing. Raise --attempts or --tolerance, or stop the animation.",
-		attempts,
-		differing,
-	)
+	return nil, attempts, result.Errorf(result.ScreenshotUnsettled,
+		"After %d frames, %.2f%% of the screen was still changing. "+
+			"Raise --attempts or --tolerance, or stop the animation.", attempts, changedPercent)
 }
 
-// share is the part of a's pixels that differ from b's.
-func share(a, b image.Image) float64 {
+// captureFailed gives an error a code, unless it has one already.
+func captureFailed(err error) error {
+	var coded *result.Problem
+	if errors.As(err, &coded) {
+		return coded
+	}
+	return result.Errorf(result.ScreenshotFailed,
+		"No frame could be captured: %v. Check that the page or the device is up.", err)
+}
+
+// isBlank reports whether nearly every pixel has the colour of the one in the centre.
+func isBlank(frame image.Image) bool {
+	centre := frame.At(frame.Bounds().Dx()/2, frame.Bounds().Dy()/2)
+	return differingShare(frame, image.NewUniform(centre)) < blankShare
+}
+
+// differingShare returns the share of a's pixels that differ from b's, from 0 to 1.
+func differingShare(a, b image.Image) float64 {
 	bounds, differing := a.Bounds(), 0
 	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
 		for x := bounds.Min.X; x < bounds.Max.X; x++ {

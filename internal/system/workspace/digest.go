@@ -43,7 +43,7 @@ func (w *Workspace) Digest(files []string) Digests {
 			return nil
 		})
 	}
-	_ = readers.Wait() // no reader fails
+	_ = readers.Wait() // No reader returns an error.
 	digests := make(Digests, len(files))
 	for i, file := range files {
 		digests[file] = sums[i]

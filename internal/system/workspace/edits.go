@@ -20,7 +20,7 @@ func (w *Workspace) IsIgnored(file string) bool {
 }
 
 // Edits returns a digest of each tracked file that differs from HEAD, and of each new source.
-// A change of mode alone is none: many workflows make the wrapper executable in only some jobs.
+// A change of mode alone is not an edit, because many workflows make the wrapper executable in only some jobs.
 func (w *Workspace) Edits(ctx context.Context) (map[string]string, error) {
 	edited, err := w.Git.EditedPaths(ctx)
 	if err != nil {

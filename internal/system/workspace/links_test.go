@@ -8,18 +8,20 @@ import (
 )
 
 func TestLinkTargets(t *testing.T) {
-	dir := NewDir(
-		t,
-		map[string]string{
-			"repo/a/src/A.kt": "",
-			"repo/b/data/one": "",
-			"repo/c/two":      "",
-			"repo/README.md":  "",
-			"outside/three":   "",
-		},
-	)
+	dir := NewDir(t, map[string]string{
+		"repo/a/src/A.kt": "",
+		"repo/b/data/one": "",
+		"repo/c/two":      "",
+		"repo/README.md":  "",
+		"outside/three":   "",
+	})
 	for link, target := range map[string]string{
-		"a/src/data": "../../b/data", "b/data/two": "../../c/two", "b/data/back": "../../a/src", "a/src/dead": "nowhere", "alias": "c", "c/out": "../../outside",
+		"a/src/data":  "../../b/data",
+		"b/data/two":  "../../c/two",
+		"b/data/back": "../../a/src",
+		"a/src/dead":  "nowhere",
+		"alias":       "c",
+		"c/out":       "../../outside",
 	} {
 		Must(t, os.Symlink(target, dir.Path("repo/"+link)))
 	}

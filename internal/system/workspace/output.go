@@ -13,10 +13,10 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/format/store"
 )
 
-// A longer chain of links is a loop.
+// maxLinks is the longest chain of links that is followed. A longer one is taken for a loop.
 const maxLinks = 40
 
-// Deeper folders of the state folder are made anew before anything is written to them.
+// reusedStateLevels is how deep the state folder is searched for links. Deeper folders are made anew before use.
 const reusedStateLevels = 3
 
 // Destination follows the links at an output path that the user named, and returns the file to write.
@@ -62,7 +62,7 @@ func followLinks(path string) (links []string, target string) {
 	return links, ""
 }
 
-// committed returns the files that came with the checkout. Where git cannot tell, that may be all of them.
+// committed returns those of the files that came with the checkout. If git cannot tell, it returns all of them.
 func (w *Workspace) committed(ctx context.Context, files []string) []string {
 	if w.Git == nil || len(files) == 0 {
 		return files

@@ -1,4 +1,4 @@
-// Package workspace owns the checkout on disk: where the repository and the build are, and which files they hold.
+// Package workspace describes the checkout on disk: where the repository and the build are, and which files they hold.
 package workspace
 
 import (
@@ -27,7 +27,7 @@ const StateDirName = ".kmp-test-runner"
 type Workspace struct {
 	// Root is the repository's folder and Dir the build's. Project is Dir relative to Root.
 	Root, Dir, Project string
-	// OwnState is a folder within the state folder that takes its place, for a run beside another.
+	// OwnState names a subfolder that serves as the state folder, so that two runs can work side by side.
 	OwnState string
 	// Git is nil outside a git work tree.
 	Git *git.Repo
@@ -39,27 +39,21 @@ type Workspace struct {
 
 // Open finds the repository around a build's folder.
 func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
-	resolved, err := filepath.EvalSymlinks(dir) // Gradle reports real paths
+	resolved, err := filepath.EvalSymlinks(dir) // Gradle reports paths without links, so ours must have none either.
 	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
-		return nil, result.BadFlag(
-			"--project-root",
-			"%s is not a folder. Name the one that holds settings.gradle.kts.",
-			dir,
-		)
+		return nil, result.BadFlag("--project-root",
+			"%s is not a folder. Name the one that holds settings.gradle.kts.", dir)
 	}
 	w := &Workspace{Root: resolved, Dir: resolved, Untracked: func() ([]string, error) { return nil, nil }}
 	if root := git.FindRoot(resolved); root != "" {
-		w.Root, w.Git = root, &git.Repo{Root: root, Env: env}
+		w.Root = root
+		w.Git = &git.Repo{Root: root, Env: env}
 		w.Untracked = sync.OnceValues(func() ([]string, error) {
 			files, err := w.Git.Untracked(ctx)
 			// A restored cache fills the state folder before anything has marked it as ignored.
-			return slices.DeleteFunc(
-				files,
-				func(file string) bool { return strings.Contains("/"+file, "/"+StateDirName+"/") },
-			), err
+			return slices.DeleteFunc(files, isInStateDir), err
 		})
-	} else if checkout, err := filepath.EvalSymlinks(env["GITHUB_WORKSPACE"]); err == nil && filepath.IsAbs(checkout) &&
-		repopath.Within(filepath.ToSlash(resolved), filepath.ToSlash(checkout)) {
+	} else if checkout := checkoutAround(resolved, env); checkout != "" {
 		w.Root = checkout
 	}
 	w.Project = w.Rel(resolved)
@@ -70,10 +64,21 @@ func Open(ctx context.Context, dir string, env proc.Env) (*Workspace, error) {
 	return w, nil
 }
 
-// list asks git, and looks for itself where git cannot answer or ignores the whole build.
+func isInStateDir(file string) bool { return strings.Contains("/"+file, "/"+StateDirName+"/") }
+
+// checkoutAround returns the workflow's checkout folder if dir lies in it, and otherwise "".
+func checkoutAround(dir string, env proc.Env) string {
+	checkout, err := filepath.EvalSymlinks(env["GITHUB_WORKSPACE"])
+	if err != nil || !filepath.IsAbs(checkout) || !repopath.Within(filepath.ToSlash(dir), filepath.ToSlash(checkout)) {
+		return ""
+	}
+	return checkout
+}
+
+// list returns the repository's files. It asks git, and walks the folders if git fails or ignores the whole build.
 func (w *Workspace) list(ctx context.Context) []string {
 	if w.Git != nil {
-		go w.Untracked() //nolint:errcheck // asked for again below
+		go w.Untracked() //nolint:errcheck // This only starts the work. The call below gets the result.
 		tracked, trackedErr := w.Git.Tracked(ctx)
 		untracked, untrackedErr := w.Untracked()
 		files := slices.Concat(tracked, untracked)
@@ -152,10 +157,14 @@ func (w *Workspace) Exists(path string) bool {
 func (w *Workspace) ReadSource(file string) string {
 	const maxBytes = 4 << 20
 	isSource := repopath.IsCode(file) || path.Ext(file) == ".kts" || path.Ext(file) == ".gradle"
-	if info, err := os.Lstat(
-		w.Abs(file),
-	); err != nil || !isSource || !info.Mode().IsRegular() || info.Size() > maxBytes ||
-		!slices.Contains(w.Sources().Named(path.Base(file)), file) {
+	if !isSource {
+		return ""
+	}
+	info, err := os.Lstat(w.Abs(file))
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+		return ""
+	}
+	if !slices.Contains(w.Sources().Named(path.Base(file)), file) {
 		return ""
 	}
 	return w.Sources().Read(file)
@@ -178,7 +187,8 @@ func (w *Workspace) MayHaveTests(module project.Module, leg project.Leg) bool {
 	return written || generated || len(leg.Compilations) == 0
 }
 
-// HasSources reports whether any of a module's source folders holds a written file, and whether any is one that the build generates.
+// HasSources reports whether any of a module's source folders holds a file that a person wrote,
+// and whether any is a folder that the build generates.
 func (w *Workspace) HasSources(module project.Module, dirs []string) (written, generated bool) {
 	for _, dir := range dirs {
 		if repopath.Within(dir, module.BuildDir) {
