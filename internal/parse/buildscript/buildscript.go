@@ -1,5 +1,5 @@
 // Package buildscript searches the text of Gradle scripts for reasons to run more tests.
-// What it finds never spares a test, so a false match only costs time.
+// A match never causes a test to be skipped, so a false match only costs time.
 package buildscript
 
 import (
@@ -15,27 +15,28 @@ func IsScript(file string) bool {
 }
 
 var (
-	// noCode matches imports and whole lines of comment. Code can follow a semicolon, or the end of a comment.
+	// noCode matches imports and whole lines of comment. It stops where code could follow on the same line.
 	noCode = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*(import\s[^;\n]*|//.*|\* ([^*\n]|\*+[^*/\n])*$)`)
-	// assigns matches what looks like a look-up, and sets the property.
-	assigns = regexp.MustCompile(`\b(rootProject|parent|project\([^()]*\))\s*[?!]*\.[\w.]+(\s*\+?=[^=~]|\.set\()`)
-	// lookUp matches what only reads another project's place, name or properties.
+	// setsProperty matches an assignment to a property of another project.
+	setsProperty = regexp.MustCompile(
+		`\b(rootProject|parent|project\([^()]*\))\s*[?!]*\.[\w.]+(\s*\+?=[^=~]|\.set\()`)
+	// lookUp matches code that only reads another project's location, name or properties.
 	lookUp = regexp.MustCompile(`\b(rootProject|parent|project\([^()]*\))\s*[?!]*\.\s*` +
 		`(files?|fileTree|projectDir|rootDir|buildDir|layout|name|path|group|version|libs|` +
 		`property|findProperty|hasProperty|properties|isolated)\b|` +
 		`\bgradle\.(startParameter|gradleVersion|gradleUserHomeDir|properties)\b`)
-	// reach matches any other way to get hold of another project. A project that is only a dependency is none.
-	reach = regexp.MustCompile(
+	// getsProject matches any other way to get hold of another project. Declaring a dependency on one does not match.
+	getsProject = regexp.MustCompile(
 		`\b(allprojects|rootProject|findProject|evaluationDependsOn\w*|getRootProject|getParent)\b|` +
 			`(^|[^\w.'"/-]|project\.)(gradle|parent)\s*[?!]*\.\s*[a-z]|` +
 			`\bproject\(([^()]|\([^()]*\))*\)\s*[?!]*[{.]|\bproject\([^()]*,\s*\{|` +
 			`(=|\b(configure|with|listOf|setOf)\s*\()\s*\[?\s*project\(`,
 	)
-	// keeps matches a project that is the value of a closure or an item of a list, or whose name is worked out.
-	keeps = regexp.MustCompile(`([{\[]|->|\breturn)\s*project\s*\(|::project\b|\bproject\(\s*\w+\s*\)`)
-	// waits matches how a script gets at what other projects' scripts have set.
-	waits = regexp.MustCompile(`\b(projectsEvaluated|evaluationDependsOn\w*)\b`)
-	// viewsArtifacts matches how a script asks for the result of an artifact transform.
+	// passesProject matches a project that is the value of a closure or an item of a list, or whose name is computed.
+	passesProject = regexp.MustCompile(`([{\[]|->|\breturn)\s*project\s*\(|::project\b|\bproject\(\s*\w+\s*\)`)
+	// waitsForProjects matches code that waits for other projects' scripts, so that it can read what they have set.
+	waitsForProjects = regexp.MustCompile(`\b(projectsEvaluated|evaluationDependsOn\w*)\b`)
+	// viewsArtifacts matches code that asks for the result of an artifact transform.
 	viewsArtifacts = regexp.MustCompile(`artifactView|artifactType|ARTIFACT_TYPE`)
 	applyFrom      = regexp.MustCompile(`\bapply\s*[({]?\s*from\b.*`)
 )
@@ -44,12 +45,12 @@ var (
 func ReachesOtherProjects(script string) bool {
 	code := noCode.ReplaceAllString(script, "")
 	rest := lookUp.ReplaceAllString(code, "")
-	return assigns.MatchString(code) || reach.MatchString(rest) || keeps.MatchString(rest)
+	return setsProperty.MatchString(code) || getsProject.MatchString(rest) || passesProject.MatchString(rest)
 }
 
-// ReadsOtherScripts reports whether shared code may pass on to any module what another's script has set.
+// ReadsOtherScripts reports whether shared build code may read what one module's script has set, and pass it on.
 func ReadsOtherScripts(script string) bool {
-	return waits.MatchString(noCode.ReplaceAllString(script, ""))
+	return waitsForProjects.MatchString(noCode.ReplaceAllString(script, ""))
 }
 
 // HidesDependencies reports whether a script may take a project's artifact in a way that neither the

@@ -2,7 +2,8 @@ package coverage
 
 import "strings"
 
-// Fit counts the lines of an entry on which a source text is likely to have code, less those on which it has none.
+// Fit scores how well a report's lines match a source text. Each line that may hold code in the text adds one, and
+// each line that cannot takes one away.
 func Fit(lines Lines, text string) int {
 	source := layout{lines: strings.Split(text, "\n")}
 	fit := 0
@@ -18,8 +19,8 @@ func Fit(lines Lines, text string) int {
 	return fit
 }
 
-// Share deals out lines that may come from any of several texts, which all declare the same classes.
-// Each line counts once, for the first text that can have code on it. Where another can too, it is in doubt.
+// Share divides a report's lines among source texts that all declare the same classes. Each line counts once, for the
+// first text that can have code on it. If another text can too, the line is marked with a Doubt.
 func Share(lines Lines, texts []string) []Lines {
 	sources := make([][]string, len(texts))
 	for i, text := range texts {

@@ -13,7 +13,7 @@ type Key struct{ Group, Package, Name string }
 // Key names the file within its report.
 func (f File) Key() Key { return Key{f.Group, f.Package, f.Name} }
 
-// Details is what a report says of a file besides its Lines. It takes this to split an entry that joins several files.
+// Details is what a report says of a file besides its Lines. Split needs it for an entry that joins several files.
 type Details struct {
 	Classes []Class
 	// MissesInstructions holds the number of each line on which some instruction did not run.

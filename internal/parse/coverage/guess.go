@@ -2,7 +2,8 @@ package coverage
 
 import "slices"
 
-// guess settles the open cells: first where the code is, the likeliest lines first, and then what ran.
+// guess decides the cells that the rules left open. It first decides which lines hold code, starting with the
+// likeliest, and then which of those ran.
 func (g *grid) guess(known *rules) {
 	spots := g.spots()
 	for _, chance := range []likelihood{likely, possible, unlikely, impossible} {
@@ -26,7 +27,7 @@ func placeCode(known *rules, spots []*spot) {
 			}
 		}
 	}
-	// Two classes share the line on which a lambda starts, which is likelier than code on the next kind of line.
+	// Two classes share the line on which a lambda starts. That is likelier than code on a less likely line.
 	for _, s := range spots {
 		for _, c := range s.cells {
 			known.choose(c, present)

@@ -20,10 +20,10 @@ const (
 
 var (
 	noCode = regexp.MustCompile(`^\s*($|//|/?\*|import |package |(\w+ )*expect )`)
-	// Only brackets, an annotation, or the head of a block.
+	// scaffolding matches a line with only brackets, an annotation, or the head of a block.
 	scaffolding = regexp.MustCompile(
 		`^([\s(){},;]|else|finally|init|companion|object)*$|^@\S+$|^([@\w]+ )*fun [^=]*[({]$|^\)[^=]*\{$`)
-	// An argument, a parameter, or a declaration that goes on in the next line.
+	// fragment matches an argument, a parameter, or a declaration that goes on in the next line.
 	fragment = regexp.MustCompile(`[,=]$|^[\w."]+$|^(\w+ )*(va[lr] [^=]*|class .*\(|interface .*)$`)
 )
 
@@ -101,7 +101,7 @@ func (l layout) scopesOf(class Class) []*scope {
 	return scopes
 }
 
-// Kotlin appends a module's name or a hash to some methods, after one of these.
+// isNameSeparator matches what Kotlin puts before the module's name or the hash that it appends to some methods.
 func isNameSeparator(r rune) bool { return r == '$' || r == '-' }
 
 // ownerOf finds the innermost class of the source that a JVM name starts with, and returns the rest of the name.
@@ -127,7 +127,7 @@ func (l layout) functionAmong(owner *outline.Class, names []string) string {
 	return ""
 }
 
-// endsScope reports whether a line is a function's last, and counts for one of some scopes.
+// endsScope reports whether a line is a function's closing brace that one of the scopes counts as code.
 func (l layout) endsScope(number int, scopes []*scope) bool {
 	return slices.ContainsFunc(scopes, func(s *scope) bool { return s.endsOnBrace }) &&
 		slices.ContainsFunc(l.Functions, func(f outline.Function) bool { return f.EndLine == number })

@@ -17,8 +17,8 @@ type Line struct {
 	Doubt                      Doubt
 }
 
-// Doubt is what a report leaves open about a line, when it joins the line's file with another of the same name.
-// Totals take the line as it is given, and the coverage of changed lines assumes the worst.
+// Doubt says what is unknown about a line, when a report has joined its file with another file of the same name.
+// Totals ignore the doubt. The coverage of changed lines assumes the worst.
 type Doubt uint8
 
 // The doubts, from the least to the greatest.
@@ -99,7 +99,7 @@ type Tally struct {
 	Inexact         bool
 }
 
-// Add counts lines too.
+// Add counts more lines into the tally.
 func (t *Tally) Add(lines Lines) {
 	for _, line := range lines {
 		if line.Doubt == Uncounted {
@@ -126,11 +126,9 @@ func (t Tally) BranchResult() *result.Branches {
 // Between returns the lines numbered from first to last.
 func (l Lines) Between(first, last int) Lines {
 	search := func(number int) int {
-		i, _ := slices.BinarySearchFunc(
-			l,
-			number,
-			func(line Line, n int) int { return cmp.Compare(int(line.Number), n) },
-		)
+		i, _ := slices.BinarySearchFunc(l, number, func(line Line, n int) int {
+			return cmp.Compare(int(line.Number), n)
+		})
 		return i
 	}
 	return l[search(first):search(last+1)]
@@ -152,7 +150,7 @@ func (l Lines) Pack() []byte {
 			stored[i].State |= 1
 		}
 	}
-	packed, _ := binary.Append(nil, binary.LittleEndian, stored) // fails only for types of no fixed size
+	packed, _ := binary.Append(nil, binary.LittleEndian, stored) // It fails only for types without a fixed size.
 	return packed
 }
 

@@ -1,4 +1,4 @@
-// Package coverage owns line coverage: reading JaCoCo and Kover XML, and the union of what they say.
+// Package coverage reads the XML reports of JaCoCo and Kover, and combines what they say about each line.
 package coverage
 
 import (
@@ -29,7 +29,7 @@ type Report struct {
 	Files []File
 }
 
-// File is one <sourcefile>. Reports name no folder, so it takes the sources to tell whose it is.
+// File is one <sourcefile>. A report names no folders, so the caller must match it to a file of the repository.
 type File struct {
 	// Group is the innermost <group>, which an aggregate report names after a module.
 	Group string
@@ -57,7 +57,7 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 			if err := lines.read(scanner, file.Name); err != nil {
 				return Report{}, err
 			}
-		case "class": // half of the file, and only ParseDetails needs it
+		case "class": // Classes are half of the report, and only ParseDetails needs them.
 			scanner.SkipTo([]byte("</class>"))
 		case "sourcefile":
 			file.Name = scanner.Attr("name")
@@ -74,7 +74,7 @@ func Parse(scanner *xmlscan.Scanner, r io.Reader) (Report, error) {
 			_, report.Module, _ = strings.Cut(report.Title, "XML report for ")
 		case "counter":
 		default:
-			if scanner.Depth() == 2 { // other tools have a <report> too
+			if scanner.Depth() == 2 { // Other tools write a <report> too, with other elements in it.
 				return Report{}, ErrNotCoverage
 			}
 		}
@@ -128,15 +128,22 @@ func (l *lineReader) read(scanner *xmlscan.Scanner, file string) error {
 	}
 }
 
-// line leaves out a line without instructions, as the tools' own counters do.
+// line converts the counts. A line without instructions is not coverable, as in the tools' own counters.
 func (c lineCounts) line() (line Line, coverable bool) {
-	const number, missed, covered, missedBranches, coveredBranches = 0, 1, 2, 3, 4
+	const (
+		number = iota
+		missed
+		covered
+		missedBranches
+		coveredBranches
+	)
 	taken := uint16(min(c[coveredBranches], math.MaxUint16))
-	return Line{
+	line = Line{
 		Number:    int32(c[number]),
 		Branches:  uint16(min(c[missedBranches]+c[coveredBranches], math.MaxUint16)),
 		Taken:     taken,
 		TakenMost: taken,
 		Covered:   c[covered] > 0,
-	}, c[missed]+c[covered] > 0
+	}
+	return line, c[missed]+c[covered] > 0
 }

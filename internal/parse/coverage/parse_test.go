@@ -39,12 +39,17 @@ func TestABadCountIsAnErrorOnAnyLine(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(
-		`<report name="XML report for :a"><group name="g"><package name="a/b"><class name="C"><counter/></class><class name="D"/>` +
-			`<sourcefile name="A.kt"><line nr="2" mi="1" ci="0" mb="1" cb="1"/><line nr="2" ci="3" cb="70000"/></sourcefile></package></group></report>`,
-	)
+	const seed = `<report name="XML report for :a"><group name="g"><package name="a/b">` +
+		`<class name="C"><counter/></class><class name="D"/><sourcefile name="A.kt">` +
+		`<line nr="2" mi="1" ci="0" mb="1" cb="1"/><line nr="2" ci="3" cb="70000"/>` +
+		`</sourcefile></package></group></report>`
+	f.Add(seed)
 	f.Fuzz(func(t *testing.T, text string) {
-		report, _ := Parse(&xmlscan.Scanner{}, strings.NewReader(text))
+		report, err := Parse(&xmlscan.Scanner{}, strings.NewReader(text))
+		// Other input may be refused. The seed may not, or the checks below would never run.
+		if text == seed && (err != nil || len(report.Files) != 1) {
+			t.Fatalf("the seed gave %d files: %v", len(report.Files), err)
+		}
 		for _, file := range report.Files {
 			unpacked, err := Unpack(file.Lines.Pack())
 			if err != nil || !slices.Equal(unpacked, file.Lines) {

@@ -21,7 +21,7 @@ func Split(joined Lines, details Details, parts []Part) []Lines {
 	grid.addCounterRules(&known)
 	known.deduce()
 	if !known.contradicted {
-		grid.assumeTheObvious(&known)
+		grid.assumeStatementsAreCode(&known)
 		for _, s := range grid.spots() {
 			known.eliminate(s.cells)
 		}
@@ -169,8 +169,8 @@ func (g *grid) cellsIn(class gridClass) (cells []*cell) {
 	return cells
 }
 
-// assumeTheObvious takes a function's statements for its lines, when it has exactly as many as the report counts.
-func (g *grid) assumeTheObvious(known *rules) {
+// assumeStatementsAreCode takes a function's likely lines for its code, if it has exactly as many as the report counts.
+func (g *grid) assumeStatementsAreCode(known *rules) {
 	statements := map[*scope][]*cell{}
 	shared := map[*scope]bool{}
 	for _, s := range g.spots() {
@@ -221,7 +221,7 @@ func (g *grid) noteWhatIsKnown(details Details, contradicted bool) {
 	}
 }
 
-// may is what the line may be in its file, where it is covered if any class covers it.
+// may returns the states that the line may still have in its file. It is covered if any class covers it.
 func (s *spot) may() states {
 	may := absent
 	for _, c := range s.cells {

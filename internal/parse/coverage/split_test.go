@@ -6,13 +6,16 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit"
+	"github.com/kmp-test-action/kmp-test-action/internal/dev/testkit/property"
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
 // split reads a report of one entry, and splits it among files that each declare the classes named in them.
-func split(t *testing.T, entry string, files ...testkit.Marked) []Lines {
+func split(t testkit.T, entry string, files ...testkit.Marked) []Lines {
 	t.Helper()
 	document := testkit.Kover(entry)
 	report, err := Parse(&xmlscan.Scanner{}, strings.NewReader(document))
@@ -53,17 +56,17 @@ func ratioOf(marks map[int]bool) (ratio result.Ratio) {
 	return ratio
 }
 
-// randomFile has functions that ran whole, in part or not at all, and lines that look like code and are none.
-func randomFile(random *rand.Rand, prefix string) testkit.Marked {
+// drawFile draws a file with functions that ran whole, in part or not at all. Some of its lines only look like code.
+func drawFile(t *rapid.T, prefix string) testkit.Marked {
 	text := "package maps\n"
-	for class := range 1 + random.IntN(2) {
+	for class := range rapid.IntRange(1, 2).Draw(t, "classes") {
 		text += fmt.Sprintf("class %s%d {\n", prefix, class)
-		for function := range 1 + random.IntN(4) {
+		for function := range rapid.IntRange(1, 4).Draw(t, "functions") {
 			text += fmt.Sprintf("  fun f%d() {\n", function)
-			marks := []string{"+", "-", "++-"}[random.IntN(3)]
-			for range 1 + random.IntN(5) {
-				text += "    step() //" + string(marks[random.IntN(len(marks))]) + "\n"
-				text += []string{"", "", "\n", "    // why\n", "      .constant,\n"}[random.IntN(5)]
+			marks := rapid.SampledFrom([]string{"+", "-", "++-"}).Draw(t, "marks")
+			for range rapid.IntRange(1, 5).Draw(t, "statements") {
+				text += "    step() //" + rapid.SampledFrom(strings.Split(marks, "")).Draw(t, "mark") + "\n"
+				text += rapid.SampledFrom([]string{"", "", "\n", "    // why\n", "      .constant,\n"}).Draw(t, "gap")
 			}
 			text += "  }\n"
 		}
@@ -73,12 +76,13 @@ func randomFile(random *rand.Rand, prefix string) testkit.Marked {
 }
 
 func TestASplitHasTrueTotalsAndNeverCreditsALine(t *testing.T) {
-	for seed := range uint64(300) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		files := []testkit.Marked{randomFile(random, "A"), randomFile(random, "B"), randomFile(random, "C")}
-		files = files[:2+random.IntN(2)]
+	property.Check(t, 300, func(t *rapid.T) {
+		files := []testkit.Marked{drawFile(t, "A"), drawFile(t, "B")}
+		if rapid.Bool().Draw(t, "a third file") {
+			files = append(files, drawFile(t, "C"))
+		}
 		for i, lines := range split(t, testkit.Joined("maps", "Gps.kt", files...), files...) {
-			what := fmt.Sprintf("seed %d, file %d", seed, i)
+			what := fmt.Sprint("file ", i)
 			truth := files[i].Marks()
 			var tally Tally
 			tally.Add(lines)
@@ -96,7 +100,7 @@ func TestASplitHasTrueTotalsAndNeverCreditsALine(t *testing.T) {
 				}
 			}
 		}
-	}
+	})
 }
 
 // Here hardly any line is settled, and guesses run into dead ends.

@@ -6,7 +6,7 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/base/xmlscan"
 )
 
-// How Android's reports say that the app's process died. The tests after that are not in them.
+// Android's reports say with these words that the app's process died. The tests that were still to run are missing.
 const (
 	runAborted    = "Test run failed to complete"
 	testAborted   = "Test failed to run to completion"
@@ -24,7 +24,7 @@ func readAbort(scanner *xmlscan.Scanner, isTestOutput bool) string {
 	offset := 0
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(strings.TrimSpace(line), runAborted) {
-			// The platform's errors go last, where a cut cannot lose the reason to them.
+			// The reason is moved to the front, so that cutting the text short cannot lose it.
 			why := strings.TrimSpace(text[offset:] + "\n" + text[:offset])
 			return strings.ToValidUTF8(why[:min(len(why), maxAbortBytes)], "")
 		}
@@ -36,7 +36,7 @@ func readAbort(scanner *xmlscan.Scanner, isTestOutput bool) string {
 	return ""
 }
 
-// abort blames the end of a run on its last test if that failed, and otherwise on the suite.
+// abort records why a run ended early. It blames the last test if that failed, and otherwise the suite.
 func abort(cases []Case, suite, why string) []Case {
 	if len(cases) == 0 || cases[len(cases)-1].Status != Failed {
 		cases = append(cases, suiteFailure(suite, &Failure{}))
@@ -53,7 +53,7 @@ func abort(cases []Case, suite, why string) []Case {
 	return cases
 }
 
-// isUnmetAssumption recognises a test that declined to run, which the Android plugin files as a failure without a type.
+// isUnmetAssumption recognises a test that declined to run. The Android plugin files that as a failure without a type.
 // Gradle gives every failure a type, and reports an assumption as one only when it did fail the task.
 func isUnmetAssumption(failure Failure, fromDevice bool) bool {
 	if failure.Type != "" && !fromDevice {

@@ -71,12 +71,8 @@ func TestACrashIsFoundAfterThePlatformsErrors(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := parse(t, testkit.Suite(tc.suite))[0]
 			testkit.Equal(t, "fatal", c.Fatal, tc.wantFatal)
-			testkit.Equal(
-				t,
-				"the message names the crash",
-				strings.HasPrefix(c.Failure.Message, processDied),
-				tc.wantFatal,
-			)
+			namesCrash := strings.HasPrefix(c.Failure.Message, processDied)
+			testkit.Equal(t, "the message names the crash", namesCrash, tc.wantFatal)
 		})
 	}
 }

@@ -1,4 +1,4 @@
-// Package junit owns reading JUnit XML in all its dialects, and the naming habits of Kotlin's targets.
+// Package junit reads JUnit XML in all its dialects, and knows how Kotlin's targets name their tests.
 package junit
 
 import (

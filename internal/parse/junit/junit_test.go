@@ -47,14 +47,13 @@ func TestStatus(t *testing.T) {
 		`><flakyError><stackTrace>x</stackTrace></flakyError>`: Flaky,
 		`><system-out>&lt;failure/></system-out>`:              Passed,
 	} {
-		cases := parse(
-			t,
-			`<testsuites><testsuite><testsuite><testcase name="a"`+inner+`</testcase></testsuite></testsuite></testsuites>`,
-		)
-		if len(cases) != 1 || cases[0].Status != want ||
-			(cases[0].Failure != nil) != (want == Failed || want == Flaky) {
-			t.Errorf("%s: got %+v, want status %d", inner, cases, want)
-		}
+		t.Run(inner, func(t *testing.T) {
+			nested := `<testsuite><testsuite><testcase name="a"` + inner + `</testcase></testsuite></testsuite>`
+			cases := parse(t, "<testsuites>"+nested+"</testsuites>")
+			testkit.Equal(t, "number of cases", len(cases), 1)
+			testkit.Equal(t, "status", cases[0].Status, want)
+			testkit.Equal(t, "it has a failure", cases[0].Failure != nil, want == Failed || want == Flaky)
+		})
 	}
 }
 
@@ -72,52 +71,52 @@ func TestEachCaseNamesItsEnclosingSuite(t *testing.T) {
 }
 
 func TestTheFirstOfTwoFailuresIsKept(t *testing.T) {
-	cases := parse(
-		t,
-		testkit.Suite(`<testcase name="a"><failure message="first"/><failure message="tear-down"/></testcase>`),
-	)
+	cases := parse(t, testkit.Suite(testCase(`<failure message="first"/><failure message="tear-down"/>`)))
 	testkit.Equal(t, "message", cases[0].Failure.Message, "first")
 }
 
 func TestAnAndroidRunThatDiedFails(t *testing.T) {
 	const why = "Test run failed to complete. Expected 3 tests, received 1"
 	died := "<system-err>\n" + why + "</system-err>"
-	for document, want := range map[string][]any{
-		`<testcase name="a"/>` + died:                                                                       {"(suite)", true, why},
-		`<testcase name="a"><failure/></testcase>` + died:                                                   {"a", true, why},
-		`<testcase name="a"><failure>a.b.Oops: no view</failure></testcase>` + died:                         {"a", true, "no view\n" + why},
-		`<testcase name="a"><failure>Test failed to run to completion.</failure></testcase>`:                {"a", true, "Test failed to run to completion."},
-		`<testcase name="a"><failure message="m"/></testcase><system-err>It logs: ` + why + `</system-err>`: {"a", false, "m"},
+	const cutShort = "Test failed to run to completion."
+	logged := "<system-err>It logs: " + why + "</system-err>"
+	for _, tc := range []struct {
+		what, suite, name, cause string
+		fatal                    bool
+	}{
+		{"after a test passed", testCase("") + died, "(suite)", why, true},
+		{"without a reason", testCase("<failure/>") + died, "a", why, true},
+		{"with a reason", testCase("<failure>a.b.Oops: no view</failure>") + died, "a", "no view\n" + why, true},
+		{"as the failure says", testCase("<failure>" + cutShort + "</failure>"), "a", cutShort, true},
+		{"only in what a test logs", testCase(`<failure message="m"/>`) + logged, "a", "m", false},
 	} {
-		cases := parse(t, testkit.Suite(document))
-		last := cases[len(cases)-1]
-		_, cause := last.Failure.Summary()
-		testkit.Equal(t, document, []any{last.Name, last.Fatal, cause}, want)
+		t.Run(tc.what, func(t *testing.T) {
+			cases := parse(t, testkit.Suite(tc.suite))
+			last := cases[len(cases)-1]
+			_, cause := last.Failure.Summary()
+			testkit.Equal(t, "name", last.Name, tc.name)
+			testkit.Equal(t, "fatal", last.Fatal, tc.fatal)
+			testkit.Equal(t, "cause", cause, tc.cause)
+		})
 	}
 }
 
 func TestAFailureOutsideAnyCaseCounts(t *testing.T) {
-	testkit.Equal(
-		t,
-		"counts",
-		Count(parse(t, `<testsuite name="s"><error message="no runner"/></testsuite>`)),
-		result.Tests{Total: 1, Failed: 1, IndividualTotal: 1},
-	)
-	if _, err := Parse(
-		&xmlscan.Scanner{},
-		strings.NewReader(`<testsuite failures="2"><testcase name="a"/></testsuite>`),
-	); err == nil {
+	cases := parse(t, `<testsuite name="s"><error message="no runner"/></testsuite>`)
+	testkit.Equal(t, "counts", Count(cases), result.Tests{Total: 1, Failed: 1, IndividualTotal: 1})
+}
+
+func TestAReportMustShowTheFailuresThatItCounts(t *testing.T) {
+	const document = `<testsuite failures="2"><testcase name="a"/></testsuite>`
+	if _, err := Parse(&xmlscan.Scanner{}, strings.NewReader(document)); err == nil {
 		t.Error("a report that counts failures and shows none was read as green")
 	}
 }
 
 func TestEncodingsAndControlCharacters(t *testing.T) {
 	document := func(declared, name string) string {
-		return fmt.Sprintf(
-			`<?xml version="1.1" encoding="%s"?>`+"\r\n"+`<testsuite><testcase name="%s"/></testsuite>`,
-			declared,
-			name,
-		)
+		declaration := `<?xml version="1.1" encoding="` + declared + `"?>`
+		return declaration + "\r\n" + `<testsuite><testcase name="` + name + `"/></testsuite>`
 	}
 	encode := func(charset encoding.Encoding, text string) string {
 		encoded, err := charset.NewEncoder().String(text)
@@ -140,36 +139,49 @@ func TestEncodingsAndControlCharacters(t *testing.T) {
 }
 
 func TestTimes(t *testing.T) {
-	for text, want := range map[string]float32{"1,234.5": 1234.5, "0,5": 0.5, "1.234,5": 1234.5, "2": 2, "": 0, "NaN": 0, "-1": 0, "1e-1": 0.1} {
+	for text, want := range map[string]float32{
+		"1,234.5": 1234.5, "0,5": 0.5, "1.234,5": 1234.5, "2": 2, "": 0, "NaN": 0, "-1": 0, "1e-1": 0.1,
+	} {
 		testkit.Equal(t, text, seconds(text), want)
 	}
 }
 
 func TestIdentityIsTheSameOnEveryTarget(t *testing.T) {
-	for _, tc := range [][5]string{
-		{"jvmTest", "demo.CartTest", "total()[jvm]", "demo.CartTest", "total"},
-		{"serverTest", "demo.CartTest", "total[server]", "demo.CartTest", "total"},
-		{"iosX64Test", "iosX64Test.demo.CartTest", "total[iosX64]", "demo.CartTest", "total"},
-		{"jsNodeTest", "jsNodeTest.demo.CartTest", "total[js, node]", "demo.CartTest", "total"},
-		{"downloads", "wasmJsBrowserTest.demo.CartTest", "total[wasmJs, browser, ChromeHeadless140.0.0.0, MacOS10.15.7]", "demo.CartTest", "total"},
-		{"jvmTest", "demo.CartTest", "total[1][jvm]", "demo.CartTest", "total[1]"},
-		{"test", "demo.CartTest", "total[test]", "demo.CartTest", "total[test]"},
+	const inChrome = "total[wasmJs, browser, ChromeHeadless140.0.0.0, MacOS10.15.7]"
+	for _, tc := range []struct{ task, class, name, want string }{
+		{"jvmTest", "demo.CartTest", "total()[jvm]", "total"},
+		{"serverTest", "demo.CartTest", "total[server]", "total"},
+		{"iosX64Test", "iosX64Test.demo.CartTest", "total[iosX64]", "total"},
+		{"jsNodeTest", "jsNodeTest.demo.CartTest", "total[js, node]", "total"},
+		{"downloads", "wasmJsBrowserTest.demo.CartTest", inChrome, "total"},
+		{"jvmTest", "demo.CartTest", "total[1][jvm]", "total[1]"},
+		{"test", "demo.CartTest", "total[test]", "total[test]"},
 	} {
-		class, name := Case{Class: tc[1], Name: tc[2]}.Identity(tc[0])
-		testkit.Equal(t, tc[2], [2]string{class, name}, [2]string{tc[3], tc[4]})
+		t.Run(tc.name, func(t *testing.T) {
+			class, name := Case{Class: tc.class, Name: tc.name}.Identity(tc.task)
+			testkit.Equal(t, "class", class, "demo.CartTest")
+			testkit.Equal(t, "name", name, tc.want)
+		})
 	}
 }
 
 func TestSummary(t *testing.T) {
-	for failure, want := range map[Failure][2]string{
-		{Type: "java.lang.AssertionError", Message: "java.lang.AssertionError: expected:<2>"}: {"java.lang.AssertionError", "expected:<2>"},
-		{Type: "x.Wrapper", Message: "java.io.IOException: disk"}:                             {"x.Wrapper", "java.io.IOException: disk"},
-		{Trace: "java.io.IOException: two\nlines\nat a.B.c(B.java:1)"}:                        {"java.io.IOException", "two\nlines"},
-		{Type: "java.lang.AssertionError", Message: "java.lang.AssertionError"}:               {"java.lang.AssertionError", "java.lang.AssertionError"},
-		{}: {"", "failed without a message"},
+	const assertion, io = "java.lang.AssertionError", "java.io.IOException"
+	for what, tc := range map[string]struct {
+		failure          Failure
+		exception, cause string
+	}{
+		"the type repeated": {Failure{Type: assertion, Message: assertion + ": want 2"}, assertion, "want 2"},
+		"another type":      {Failure{Type: "x.Wrapper", Message: io + ": disk"}, "x.Wrapper", io + ": disk"},
+		"only a trace":      {Failure{Trace: io + ": two\nlines\nat a.B.c(B.java:1)"}, io, "two\nlines"},
+		"only the type":     {Failure{Type: assertion, Message: assertion}, assertion, assertion},
+		"nothing":           {Failure{}, "", "failed without a message"},
 	} {
-		exception, cause := failure.Summary()
-		testkit.Equal(t, failure.Message+failure.Trace, [2]string{exception, cause}, want)
+		t.Run(what, func(t *testing.T) {
+			exception, cause := tc.failure.Summary()
+			testkit.Equal(t, "exception", exception, tc.exception)
+			testkit.Equal(t, "cause", cause, tc.cause)
+		})
 	}
 }
 
@@ -180,22 +192,20 @@ func TestAgreesWithAnIndependentReader(t *testing.T) {
 	for _, file := range truth.JUnit {
 		suites, err := reference.IngestFile(file)
 		testkit.Must(t, err)
-		want, got := suites[0].Totals, Count(parse(t, dir.Read(strings.TrimPrefix(file, dir.Root))))
-		testkit.Equal(
-			t,
-			file,
-			[3]int{got.Total, got.Failed, got.Skipped},
-			[3]int{want.Tests, want.Failed, want.Skipped},
-		)
+		want := suites[0].Totals
+		got := Count(parse(t, dir.Read(strings.TrimPrefix(file, dir.Root))))
+		testkit.Equal(t, "tests in "+file, got.Total, want.Tests)
+		testkit.Equal(t, "failures in "+file, got.Failed, want.Failed)
+		testkit.Equal(t, "skips in "+file, got.Skipped, want.Skipped)
 	}
 }
 
 // However a report is cut into reads, it says the same.
 func FuzzParse(f *testing.F) {
-	f.Add(
-		`<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE a [<!ENTITY b "c">]><testsuites><testsuite name="s" failures="1"><testcase classname="a.B" name="c()[jvm]" time="1,5">` +
-			`<failure message="&#10;&amp;">x<![CDATA[y]]></failure><flakyFailure/><skipped/></testcase><!-- d --></testsuite></testsuites>`,
-	)
+	f.Add(`<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE a [<!ENTITY b "c">]>` +
+		`<testsuites><testsuite name="s" failures="1"><testcase classname="a.B" name="c()[jvm]" time="1,5">` +
+		`<failure message="&#10;&amp;">x<![CDATA[y]]></failure><flakyFailure/><skipped/></testcase>` +
+		`<!-- d --></testsuite></testsuites>`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var scanner xmlscan.Scanner
 		whole, err := Parse(&scanner, strings.NewReader(text))
@@ -204,9 +214,12 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%v, %v and then %v, %v", whole, err, again, againErr)
 		}
 		for _, c := range whole.Cases {
-			if c.Identity("jvmTest"); (c.Failure != nil) != (c.Status == Failed || c.Status == Flaky) {
+			if (c.Failure != nil) != (c.Status == Failed || c.Status == Flaky) {
 				t.Fatalf("%+v has a status that its failure does not fit", c)
-			} else if c.Failure != nil {
+			}
+			// These must not panic.
+			c.Identity("jvmTest")
+			if c.Failure != nil {
 				c.Failure.Summary()
 			}
 		}

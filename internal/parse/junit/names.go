@@ -76,10 +76,8 @@ func (f Failure) Summary() (exception, cause string) {
 		}
 	}
 	cause = strings.TrimSpace(cause)
-	if named := exceptionName.FindStringSubmatch(
-		cause,
-	); named != nil &&
-		(exception == "" || strings.HasSuffix(exception, named[1])) {
+	named := exceptionName.FindStringSubmatch(cause)
+	if named != nil && (exception == "" || strings.HasSuffix(exception, named[1])) {
 		if exception == "" {
 			exception = named[1]
 		}

@@ -11,12 +11,12 @@ import (
 type OtherFormatError struct {
 	// Root is the name of the root element.
 	Root string
-	// tests is only known for the formats that tools write beside JUnit XML, and then listed is set.
+	// listed says that tests holds the report's tests. We read them only from formats that come beside JUnit XML.
 	tests  []listedTest
 	listed bool
 }
 
-// listedTest is a test, or without a method, any test of a class.
+// listedTest is a test. If method is "", it stands for any test of the class.
 type listedTest struct {
 	class, method string
 	failed        bool
@@ -125,7 +125,7 @@ func readTestNG(scanner *xmlscan.Scanner) (tests []listedTest) {
 	return tests
 }
 
-// readOpenTestReport lists only classes, since JUnit XML knows the JUnit Platform's tests by their display names.
+// readOpenTestReport lists only classes, because JUnit XML has the display names of these tests, not their methods.
 func readOpenTestReport(scanner *xmlscan.Scanner) (tests []listedTest) {
 	for kind := scanner.Next(); kind != xmlscan.Done; kind = scanner.Next() {
 		if kind == xmlscan.Start && localName(scanner) == "methodsource" {

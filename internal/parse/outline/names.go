@@ -2,7 +2,7 @@ package outline
 
 import "strings"
 
-// importAt reads what follows the keyword, and returns the index after it.
+// importAt reads an import, from the token after the keyword, and returns the index after it.
 func (p *parser) importAt(i int) int {
 	if p.is(i, "static") && !p.is(i+1, ".") {
 		i++
@@ -17,7 +17,7 @@ func (p *parser) importAt(i int) int {
 	return next
 }
 
-// typeAlias reads what follows the keyword, as far as the type's name, and returns the index after that.
+// typeAlias reads a type alias, from its own name to that of its type, and returns the index after that.
 func (p *parser) typeAlias(named int) int {
 	i := named
 	for i < len(p.tokens) && !p.is(i, "=") {
@@ -37,7 +37,7 @@ func (p *parser) typeAlias(named int) int {
 // SimpleName is the last part of a qualified name.
 func SimpleName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
 
-// annotations reads what follows an @, which in Kotlin can be a list, and returns the index after it.
+// annotations reads the annotation at an @, which in Kotlin can be a list, and returns the index after it.
 func (p *parser) annotations(at int) (found []Annotation, next int) {
 	i := at + 1
 	if p.is(i+1, ":") { // This is a use-site target, such as get.
@@ -68,8 +68,8 @@ func (p *parser) annotation(i int) (Annotation, int) {
 	return Annotation{Name: name, Arguments: arguments}, next
 }
 
-// findUnplaced adds the annotations that the parser passed over. If it misjudged where a declaration ends,
-// those of the next one are among them.
+// findUnplaced collects the annotations that the parser did not read. If it misjudged where a declaration ends,
+// then the annotations of the next declaration are among them.
 func (p *parser) findUnplaced() {
 	for i, t := range p.tokens {
 		if t.text != "@" || p.read[i] || p.is(i+1, "interface") {

@@ -16,35 +16,39 @@ type File struct {
 	Imports   []Import
 	Classes   []*Class
 	Functions []Function
-	// TypeAliases maps the name of each to the type that it stands for.
+	// Annotations are those on the file itself, which Kotlin writes as @file:Name.
+	Annotations []Annotation
+	// HasTopLevelValues is set if there is a property outside any class, and it is not an expect declaration.
+	HasTopLevelValues bool
+	// TypeAliases maps the name of each alias to the type that it stands for.
 	TypeAliases map[string]string
-	// Unplaced are the annotations that are on none of the classes and functions: on a field, or in a function's body.
+	// Unplaced are the annotations that are on no class or function, such as those on a field or in a function's body.
 	Unplaced []Annotation
 	// Doubtful is set when some of the file was not understood, so that it may declare more than this.
 	Doubtful bool
 }
 
-// Import makes what Path names known as Name. With the name *, it does so for all that Path holds.
+// Import makes the declaration at Path known as Name. For a wildcard import, Name is *.
 type Import struct{ Path, Name string }
 
 // Class is a class, an interface, an object or an annotation.
 type Class struct {
 	Name  string
 	Outer *Class
-	// Line is that of its keyword.
+	// Line is the line of the keyword, such as class.
 	Line, EndLine int
-	// Abstract is set for all that cannot be instantiated.
+	// Abstract is set for anything that cannot be instantiated.
 	Abstract bool
 	// Modifiers are the words before its name, with the keyword.
 	Modifiers []string
 	// Supertypes are as they are written, without type arguments.
 	Supertypes  []string
 	Annotations []Annotation
-	// Functions also has the annotated ones that lack a body.
+	// Functions includes the annotated functions that have no body, which File.Functions leaves out.
 	Functions []Function
 }
 
-// Function is also a constructor, an init block, or a property with an accessor.
+// Function is a function, a constructor, an init block, or a property with an accessor.
 type Function struct {
 	Name string
 	// Class is nil at the top level.
@@ -85,14 +89,14 @@ func isGroovy(file string) bool { return strings.HasSuffix(file, ".groovy") }
 
 type parser struct {
 	File
-	text                 string
-	tokens               []token
-	kotlin, java, groovy bool
-	// read holds the index of each @ that was read before a declaration.
+	text                        string
+	tokens                      []token
+	kotlin, java, groovy, scala bool
+	// read holds the index of each @ that was read as part of a declaration.
 	read map[int]bool
 }
 
-// A file's tokens take ten times its size, so their memory is used again.
+// parsers lets the memory for tokens be used again, since a file's tokens take ten times its size.
 var parsers = sync.Pool{New: func() any { return &parser{} }}
 
 // Parse finds what it can, also in a file that does not compile.
@@ -103,10 +107,15 @@ func Parse(file, text string) File {
 	code, ended := blank(file, text)
 	tokens, regular := tokenise(p.tokens[:0], code)
 	*p = parser{
-		text: text, tokens: tokens, read: map[int]bool{},
-		kotlin: isKotlin(file), java: strings.HasSuffix(file, ".java"), groovy: isGroovy(file),
+		text:   text,
+		tokens: tokens,
+		read:   map[int]bool{},
+		kotlin: isKotlin(file),
+		java:   strings.HasSuffix(file, ".java"),
+		groovy: isGroovy(file),
+		scala:  strings.HasSuffix(file, ".scala"),
 	}
-	// Scala is read by Java's rules, which finds only some of it. Lines that end in a bare CR are not told apart.
+	// Scala is read by Java's rules, which find only some of it. A bare CR is not recognised as the end of a line.
 	known := (p.kotlin || p.java || p.groovy) && strings.Count(text, "\r") == strings.Count(text, "\r\n")
 	p.Doubtful = !ended || !regular || !known
 	p.members(0, len(p.tokens), nil, 0)
@@ -157,9 +166,13 @@ func (p *parser) members(i, end int, class *Class, depth int) {
 	for i < end {
 		switch {
 		case p.is(i, "@") && !p.is(i+1, "interface"):
+			isOnFile := p.is(i+1, "file") && p.is(i+2, ":")
 			var more []Annotation
 			more, i = p.annotations(i)
 			annotations = append(annotations, more...)
+			if isOnFile {
+				p.Annotations = append(p.Annotations, more...)
+			}
 			continue
 		case p.is(i, "package"):
 			p.Package, i = p.dotted(i + 1)
@@ -175,6 +188,9 @@ func (p *parser) members(i, end int, class *Class, depth int) {
 			i = p.class(i, end, declared, depth)
 			declared.EndLine = p.get(i - 1).line
 		case p.startsMember(i):
+			if class == nil && p.is(i, "val", "var") && !slices.Contains(modifiers, "expect") {
+				p.HasTopLevelValues = true
+			}
 			i = p.member(i, end, Function{Class: class, Annotations: annotations, Modifiers: modifiers})
 		default:
 			if p.is(i, modifierWords...) {
@@ -192,12 +208,17 @@ func (p *parser) startsClass(i int) bool {
 	if p.kotlin {
 		return p.is(i, "class", "interface", "object") && !p.is(i-1, ".", ":")
 	}
-	isKeyword := p.is(i, "class", "interface", "enum", "record") || p.groovy && p.is(i, "trait")
+	isKeyword := p.is(i, "class", "interface", "enum", "record") ||
+		p.groovy && p.is(i, "trait") ||
+		p.scala && p.is(i, "object")
 	return isKeyword && !p.is(i-1, ".") && p.get(i+1).isName()
 }
 
+// class reads a class from its keyword on, and returns the index after it.
 func (p *parser) class(i, end int, class *Class, depth int) int {
-	if class.Name = p.name(i + 1); p.is(i-1, "companion") && (!p.get(i+1).isName() || p.get(i+1).line > p.get(i).line) {
+	class.Name = p.name(i + 1)
+	isNamed := p.get(i+1).isName() && p.get(i+1).line == p.get(i).line
+	if p.is(i-1, "companion") && !isNamed {
 		class.Name = "Companion"
 	}
 	p.Classes = append(p.Classes, class)
@@ -222,7 +243,8 @@ func (p *parser) class(i, end int, class *Class, depth int) int {
 	return i
 }
 
-// primaryConstructor finds the keyword of one that is written on the lines below its class, or returns 0.
+// primaryConstructor returns the index of the keyword in class A constructor(…), or 0 if there is none.
+// The keyword may be on a later line than the class's.
 func (p *parser) primaryConstructor(keyword int) int {
 	const longestTypeParameters = 64
 	i := keyword + 2
@@ -328,30 +350,19 @@ func (p *parser) statementEnd(i, end int) int {
 	return i
 }
 
-// continues reports whether a token belongs to the statement before it, in a language where a line's end can close one.
+var (
+	// A statement goes on in the next line if this line ends in one of these.
+	unfinishedAfter = strings.Fields("= , . : + - * / % & | < else by to and or")
+	// A line that starts with one of these goes on with the statement before it.
+	continuesWith = strings.Fields("= , . : ? & | { > else catch finally where by as get set")
+)
+
+// continues reports whether a token belongs to the statement before it, in a language without semicolons.
 func (p *parser) continues(i int) bool {
 	before := p.get(i - 1)
-	return before.line == p.get(i).line && (!p.is(i, "fun") || before.text != "}") ||
-		p.is(i-1, "=", ",", ".", ":", "+", "-", "*", "/", "%", "&", "|", "<", "else", "by", "to", "and", "or") ||
-		p.is(
-			i,
-			"=",
-			",",
-			".",
-			":",
-			"?",
-			"&",
-			"|",
-			"{",
-			">",
-			"else",
-			"catch",
-			"finally",
-			"where",
-			"by",
-			"as",
-			"get",
-			"set",
-		) ||
-		before.text == ")" && p.is(before.partner-1, "if")
+	if before.line == p.get(i).line && (before.text != "}" || !p.is(i, "fun")) {
+		return true
+	}
+	afterCondition := before.text == ")" && p.is(before.partner-1, "if")
+	return afterCondition || p.is(i-1, unfinishedAfter...) || p.is(i, continuesWith...)
 }

@@ -63,10 +63,8 @@ func listing(file File) (lines []string) {
 		lines = append(lines, fmt.Sprint(class.Path("$"), " ", class.Abstract, class.Supertypes, class.Annotations))
 	}
 	for _, function := range file.Functions {
-		lines = append(
-			lines,
-			fmt.Sprintf("%s %d-%d %v", function.Title(), function.Line, function.EndLine, function.Annotations),
-		)
+		line := fmt.Sprintf("%s %d-%d %v", function.Title(), function.Line, function.EndLine, function.Annotations)
+		lines = append(lines, line)
 	}
 	return append(lines, file.Package)
 }
@@ -102,11 +100,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(javaSource)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, file := range []string{"A.kt", "A.java", "A.groovy"} {
-			if code := Code(
-				file,
-				text,
-			); len(code) != len(text) ||
-				strings.Count(code, "\n") != strings.Count(text, "\n") {
+			code := Code(file, text)
+			if len(code) != len(text) || strings.Count(code, "\n") != strings.Count(text, "\n") {
 				t.Fatalf("%s: the code has moved: %q", file, code)
 			}
 			for _, function := range Parse(file, text).Functions {
@@ -123,6 +118,11 @@ func TestImportsAndAliases(t *testing.T) {
 	file := Parse("A.kt", "import a.B\nimport a.C as D\nimport e.*\ntypealias F<T> = g.H<T>\ntypealias I = () -> Unit")
 	Equal(t, "imports", file.Imports, []Import{{"a.B", "B"}, {"a.C", "D"}, {"e", "*"}})
 	Equal(t, "aliases", file.TypeAliases, map[string]string{"F": "g.H"})
+}
+
+func TestAnnotationsOnTheFile(t *testing.T) {
+	want := []Annotation{{Name: "Suppress", Arguments: `"fun no()"`}}
+	Equal(t, "annotations", Parse("A.kt", kotlinSource).Annotations, want)
 }
 
 func TestAFileThatCompilesIsNotDoubted(t *testing.T) {

@@ -160,14 +160,16 @@ func (t token) isName() bool { return t.text != "" && (inWord(t.text[0]) || t.te
 
 var openers = map[byte]string{')': "(", ']': "[", '}': "{"}
 
-// tokenise also reports whether the code is regular: its brackets pair up, and it has no stray byte.
+// tokenise appends the tokens of code. It also reports whether the code is regular, which means that its brackets
+// pair up and that it has no stray byte.
 func tokenise(tokens []token, code string) (_ []token, regular bool) {
 	var open []int
 	regular = !strings.Contains(code, "\x00")
 	for at, line := 0, 1; at < len(code); {
 		char, end := code[at], at+1
 		if char <= ' ' {
-			if at = end; char == '\n' {
+			at = end
+			if char == '\n' {
 				line++
 			}
 			continue
@@ -179,13 +181,15 @@ func tokenise(tokens []token, code string) (_ []token, regular bool) {
 			end++
 		}
 		next := token{text: code[at:end], at: at, line: line, partner: len(tokens)}
-		switch at = end; char {
+		at = end
+		switch char {
 		case '(', '[', '{':
 			open = append(open, len(tokens))
 		case ')', ']', '}':
 			regular = regular && len(open) > 0 && tokens[open[len(open)-1]].text == openers[char]
 			if len(open) > 0 {
-				next.partner, open = open[len(open)-1], open[:len(open)-1]
+				next.partner = open[len(open)-1]
+				open = open[:len(open)-1]
 				tokens[next.partner].partner = len(tokens)
 			}
 		case '\\': // It starts one of Java's Unicode escapes, or is in a Groovy pattern.

@@ -1,4 +1,4 @@
-// Package scores owns reading the results of kotlinx-benchmark, JMH and androidx.benchmark, and comparing them.
+// Package scores reads the results of kotlinx-benchmark, JMH and androidx.benchmark, and compares them.
 package scores
 
 import (
@@ -13,15 +13,16 @@ import (
 	"github.com/kmp-test-action/kmp-test-action/internal/model/result"
 )
 
-// A change of less than this share is noise on a shared runner, whatever the tool's own error says.
+// noise is the smallest change that counts on a shared runner, whatever the tool's own margin of error says.
 const noise = 0.05
 
-// JMH quotes these, and kotlinx-benchmark's own writer does not.
+// notANumber matches NaN and Infinity, which JSON lacks. JMH quotes them, and kotlinx-benchmark does not.
 var notANumber = regexp.MustCompile(`([:,\[]\s*)"?(NaN|-?Infinity)"?(\s*[,\]}])`)
 
 // Parse reads one file of results. A benchmark without a score is left out.
 func Parse(data []byte) ([]result.Score, error) {
-	for range 2 { // neighbours in a list share a comma
+	// Neighbours in a list share a comma, so one pass matches only every second one.
+	for range 2 {
 		data = notANumber.ReplaceAll(data, []byte("${1}null${3}"))
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
@@ -72,15 +73,12 @@ func parseAndroidX(data []byte) ([]result.Score, error) {
 	for _, entry := range file.Benchmarks {
 		add := func(metric string, median *float64) {
 			if median != nil {
-				scores = append(
-					scores,
-					result.Score{
-						Name:   entry.ClassName + "." + entry.Name,
-						Metric: metric,
-						Score:  *median,
-						Unit:   strings.ToLower(metricUnit.FindString(metric)),
-					},
-				)
+				scores = append(scores, result.Score{
+					Name:   entry.ClassName + "." + entry.Name,
+					Metric: metric,
+					Score:  *median,
+					Unit:   strings.ToLower(metricUnit.FindString(metric)),
+				})
 			}
 		}
 		for _, metric := range sets.Keys(entry.Metrics) {
@@ -96,7 +94,8 @@ func parseAndroidX(data []byte) ([]result.Score, error) {
 // Compare sets a score's change since an earlier one of the same key.
 func Compare(now *result.Score, before result.Score) {
 	change := (now.Score - before.Score) / math.Abs(before.Score)
-	if !(math.Abs(change) < 1e9) { // also true of NaN, which an earlier 0 gives
+	// An earlier score of 0 makes the change infinite or NaN.
+	if math.IsNaN(change) || math.Abs(change) >= 1e9 {
 		return
 	}
 	margin := 0.0
@@ -105,11 +104,14 @@ func Compare(now *result.Score, before result.Score) {
 			margin += *spread
 		}
 	}
-	now.Change, now.Verdict = result.Ptr(result.Hundredths(100*change)), "worse"
+	now.Change = result.Ptr(result.Hundredths(100 * change))
+	higherIsBetter := strings.HasPrefix(now.Unit, "ops/")
 	switch {
 	case math.Abs(change) < noise || math.Abs(now.Score-before.Score) <= margin:
 		now.Verdict = "same"
-	case change > 0 == strings.HasPrefix(now.Unit, "ops/"):
+	case (change > 0) == higherIsBetter:
 		now.Verdict = "better"
+	default:
+		now.Verdict = "worse"
 	}
 }
