@@ -32,7 +32,9 @@ linters:
         public:
           files: ["**/annotate/*.go", "**/matrix/*.go", "!$test"]
           list-mode: lax
-          allow: [&base github.com/kmp-test-action/kmp-test-action/internal/base]
+          allow:
+            - &base github.com/kmp-test-action/kmp-test-action/internal/base
+            - github.com/kmp-test-action/kmp-test-action/internal/parse/outline$
           deny: [&others { pkg: github.com/kmp-test-action/kmp-test-action/internal, desc: this group may not import that one }]
         base:
           files: ["**/internal/base/**/*.go", "!$test"]

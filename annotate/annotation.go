@@ -13,7 +13,7 @@ const (
 	LevelWarning Level = "warning"
 )
 
-// GitHub's limits on an annotation. The title's is in characters, and bytes are never fewer.
+// These are GitHub's limits on an annotation. It counts the title in characters, so a limit in bytes is safe.
 const (
 	MaxTitleBytes = 255
 	MaxTextBytes  = 64_000
@@ -29,7 +29,7 @@ type Annotation struct {
 	Title, Message, RawDetails string
 }
 
-// Bounded returns the annotation as GitHub accepts it.
+// Bounded returns the annotation changed to fit GitHub's rules, with valid lines and texts that are not too long.
 func (a Annotation) Bounded() Annotation {
 	a.StartLine = max(a.StartLine, 1)
 	a.EndLine = max(a.EndLine, a.StartLine)

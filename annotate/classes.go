@@ -1,84 +1,76 @@
 package annotate
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// modifiers matches the annotations and keywords in front of a declaration.
-const modifiers = `^((?:@\S+\s+|@[\w.]+\(.*\)\s+|[a-z-]+\s+)*)`
+	"github.com/kmp-test-action/kmp-test-action/internal/parse/outline"
+)
 
 var (
-	classDeclaration  = regexp.MustCompile(modifiers + "(?:class|object|interface|enum|record)\\s+`?([\\pL\\pN_]+)")
-	memberDeclaration = regexp.MustCompile(modifiers + `(?:fun|val|var)[\s<]`)
-	jvmName           = regexp.MustCompile(`^@file:.*\bJvmName\((?:name\s*=\s*)?"([^"]+)"`)
-	notInClassName    = regexp.MustCompile(`[^\pL\pN_]`)
+	quotedName     = regexp.MustCompile(`"([^"]+)"`)
+	notInClassName = regexp.MustCompile(`[^\pL\pN_]`)
 )
 
-// HasClasses is false for a file that compiles to no JVM class, such as one with only expect declarations.
-func (s *Sources) HasClasses(file string) bool { return len(s.classesOf(file).topLevel) > 0 }
+// outlineOf returns what a file declares. Each file is parsed once.
+func (s *Sources) outlineOf(file string) *outline.File {
+	if known, found := s.outlines.Load(file); found {
+		return known.(*outline.File)
+	}
+	parsed := outline.Parse(file, s.Read(file))
+	s.outlines.Store(file, &parsed)
+	return &parsed
+}
 
-// Declaring returns those of some files that compile to a JVM class, whose name has no package: Cart$Item or CartKt.
-// An expect declaration compiles to nothing.
+// HasClasses is false for a file that compiles to no JVM class, such as one with only expect declarations.
+func (s *Sources) HasClasses(file string) bool { return len(s.topLevelClasses(file)) > 0 }
+
+// Declaring returns those of the files that compile to the given JVM class. The class's name has no package,
+// as in Cart$Item or CartKt. An expect declaration compiles to nothing.
 func (s *Sources) Declaring(files []string, class string) []string {
 	outermost, rest, _ := strings.Cut(class, "$")
 	if outermost == "ComposableSingletons" {
 		outermost, _, _ = strings.Cut(rest, "$")
 	}
-	var atTopLevel, indented []string
-	for _, file := range files {
-		declared := s.classesOf(file)
-		if slices.Contains(declared.topLevel, outermost) {
-			atTopLevel = append(atTopLevel, file)
-		} else if slices.Contains(declared.indented, outermost) {
-			indented = append(indented, file)
-		}
-	}
-	if len(atTopLevel) > 0 {
-		return atTopLevel
-	}
-	return indented
+	return keep(files, func(file string) bool { return slices.Contains(s.topLevelClasses(file), outermost) })
 }
 
-// declaredClasses are the names in one file. Those on indented lines are most likely nested in another class.
-type declaredClasses struct{ topLevel, indented []string }
-
-func (s *Sources) classesOf(file string) declaredClasses {
-	if known, found := s.classes.Load(file); found {
-		return known.(declaredClasses)
-	}
-	var declared declaredClasses
-	defaultFacade := facadeOf(file)
-	facade := defaultFacade
-	hasTopLevelCode := false
-	for _, line := range s.Text(file) {
-		trimmed := strings.TrimLeft(line, " \t")
-		isTopLevel := len(trimmed) == len(line)
-		if class := classDeclaration.FindStringSubmatch(trimmed); class != nil {
-			switch {
-			case isExpect(class[1]):
-			case isTopLevel:
-				declared.topLevel = append(declared.topLevel, class[2])
-			default:
-				declared.indented = append(declared.indented, class[2])
-			}
-		} else if member := memberDeclaration.FindStringSubmatch(line); member != nil {
-			hasTopLevelCode = hasTopLevelCode || !isExpect(member[1])
-		} else if renamed := jvmName.FindStringSubmatch(line); renamed != nil {
-			facade = renamed[1]
+// topLevelClasses lists the JVM classes that a file compiles to, without the nested ones.
+func (s *Sources) topLevelClasses(file string) []string {
+	declared := s.outlineOf(file)
+	var names []string
+	for _, class := range declared.Classes {
+		if class.Outer == nil && !class.Is("expect") {
+			names = append(names, class.Name)
 		}
 	}
-	if hasTopLevelCode {
+	if path.Ext(file) == ".kt" && hasTopLevelCode(declared) {
+		facade := cmp.Or(jvmName(declared), facadeOf(file))
 		// The second name is that of the file's part of a @JvmMultifileClass.
-		declared.topLevel = append(declared.topLevel, facade, facade+"__"+defaultFacade)
+		names = append(names, facade, facade+"__"+facadeOf(file))
 	}
-	s.classes.Store(file, declared)
-	return declared
+	return names
 }
 
-func isExpect(modifiers string) bool { return slices.Contains(strings.Fields(modifiers), "expect") }
+func hasTopLevelCode(declared *outline.File) bool {
+	return declared.HasTopLevelValues || slices.ContainsFunc(declared.Functions, func(f outline.Function) bool {
+		return f.Class == nil && !slices.Contains(f.Modifiers, "expect")
+	})
+}
+
+// jvmName returns the name that @file:JvmName gives to a file's top-level code, or "".
+func jvmName(declared *outline.File) string {
+	for _, annotation := range declared.Annotations {
+		name := quotedName.FindStringSubmatch(annotation.Arguments)
+		if outline.SimpleName(annotation.Name) == "JvmName" && name != nil {
+			return name[1]
+		}
+	}
+	return ""
+}
 
 // facadeOf names the class of a Kotlin file's top-level code: Clock_jvmKt for clock.jvm.kt.
 func facadeOf(file string) string {

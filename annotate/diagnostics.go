@@ -18,7 +18,7 @@ type Diagnostic struct {
 	Message      string
 	// Language is kotlin, java, groovy, ksp or gradle.
 	Language string
-	// Task is the one under whose heading the log first has it, or "".
+	// Task is the Gradle task under whose heading the error first appears in the log, or "".
 	Task string
 }
 
@@ -31,25 +31,24 @@ const (
 var (
 	kotlinError    = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.(?:kts?|java)):(\d{1,9})(?::(\d{1,9}))?:?(?: |$)(.*)$`)
 	oldKotlinError = regexp.MustCompile(`^e: (\[ksp\] )?(.+?\.kts?): \((\d{1,9}), (\d{1,9})\): (.*)$`)
-	javaError      = regexp.MustCompile(
-		`^(\S.*?\.java):(\d{1,9}): (?:error|Fehler|エラー|错误): (.*)$`,
-	) // in each of javac's languages
+	// javaError matches the word for "error" in each of javac's languages.
+	javaError   = regexp.MustCompile(`^(\S.*?\.java):(\d{1,9}): (?:error|Fehler|エラー|错误): (.*)$`)
 	groovyError = regexp.MustCompile(`^(\S.*?\.groovy): (\d{1,9}): (.*)$`)
 	scriptPlace = regexp.MustCompile(
 		`^(?:Build file|Settings file|Script|Precompiled script plugin) '(.+)' line: (\d{1,9})$`,
 	)
 	javaWarning = regexp.MustCompile(`^(\S.*?\.java:\d{1,9}): warning: `)
 	taskHeading = regexp.MustCompile(`^> Task (:.*?)(?: [A-Z-]+)?$`)
-	// What ends a Kotlin message that spans lines.
+	// nextEntry matches a line that ends a message of several lines.
 	nextEntry  = regexp.MustCompile(`^([ew]: |> |\* |FAILURE:|BUILD |Note: |\d+ (errors?|warnings?|actionable)|$)`)
 	javaDetail = regexp.MustCompile(`^\s+(symbol|location|required|found|reason):`)
 	colour     = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )
 
-// Both compilers say this, and nothing of where.
+// failedOnWarnings is what kotlinc and javac both print under -Werror. It names no place, so the warnings must.
 const failedOnWarnings = "warnings found and -Werror specified"
 
-// Diagnostics reads the errors in a Gradle log, each once. They include the warnings of a task that failed for having some.
+// Diagnostics reads the errors in a Gradle log, each once. If a task failed because of -Werror, its warnings count too.
 func Diagnostics(log io.Reader) ([]Diagnostic, error) {
 	parser := logParser{warnings: map[string][]Diagnostic{}}
 	lines := bufio.NewReader(log)
@@ -76,9 +75,10 @@ func Diagnostics(log io.Reader) ([]Diagnostic, error) {
 type logParser struct {
 	found []Diagnostic
 	task  string
-	// warnings is by task, and strict lists the tasks that failed for theirs.
-	warnings  map[string][]Diagnostic
-	strict    []string
+	// warnings holds the warnings of each task, and strict lists the tasks that failed because of -Werror.
+	warnings map[string][]Diagnostic
+	strict   []string
+	// open is the message that is being read, which may go on in the next line.
 	open      *Diagnostic
 	isWarning bool
 }
@@ -90,7 +90,8 @@ func (p *logParser) take(line string) {
 		p.task = ""
 	}
 	if line == "e: "+failedOnWarnings || line == "error: "+failedOnWarnings {
-		if p.finish(); !slices.Contains(p.strict, p.task) {
+		p.finish()
+		if !slices.Contains(p.strict, p.task) {
 			p.strict = append(p.strict, p.task)
 		}
 		return
@@ -98,14 +99,16 @@ func (p *logParser) take(line string) {
 	rewritten := asError(line)
 	if started := startOf(rewritten); started != nil {
 		p.finish()
-		p.open, p.isWarning, started.Task = started, rewritten != line, p.task
+		started.Task = p.task
+		p.open = started
+		p.isWarning = rewritten != line
 		return
 	}
 	if p.open == nil {
 		return
 	}
 	switch p.open.Language {
-	case "gradle": // the place comes first, and the message under the next heading
+	case "gradle": // Gradle prints the place first, and the message under the next heading.
 		if line == "* What went wrong:" || line == "" {
 			return
 		}
@@ -113,7 +116,7 @@ func (p *logParser) take(line string) {
 			p.extend(line)
 			return
 		}
-	case "java": // skips the quoted source line and its caret
+	case "java": // The quoted source line and its caret are skipped.
 		if javaDetail.MatchString(line) {
 			p.extend(strings.TrimSpace(line))
 		}
@@ -148,7 +151,7 @@ func (p *logParser) finish() {
 
 func (p *logParser) add(d Diagnostic) {
 	repeats := func(seen Diagnostic) bool {
-		if d.Path != "" { // without a place, only its task tells it from another's
+		if d.Path != "" { // Errors without a place can only be told apart by their tasks.
 			seen.Task = d.Task
 		}
 		// Gradle's closing summary repeats a Kotlin script's error in other words.
@@ -167,8 +170,12 @@ func asError(line string) string {
 	return javaWarning.ReplaceAllString(line, "$1: error: ")
 }
 
+// startOf returns the error that starts on a line, or nil.
 func startOf(line string) *Diagnostic {
-	number := func(digits string) int { n, _ := strconv.Atoi(digits); return n }
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(digits) // A column that is missing becomes 0.
+		return n
+	}
 	if message, isKotlin := strings.CutPrefix(line, "e: "); isKotlin {
 		m := kotlinError.FindStringSubmatch(line)
 		if m == nil {

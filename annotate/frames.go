@@ -9,7 +9,8 @@ import (
 
 // frame is one line of a trace that has a line number. It has either a path, or a class and a file name.
 type frame struct {
-	symbol string // class and function, however the platform joins them
+	// symbol is the class and the function, joined as the platform does.
+	symbol string
 	file   string
 	line   int
 	isPath bool
@@ -41,14 +42,15 @@ func parseFrames(trace string) []frame {
 		if f.isPath {
 			f.file = localPath(f.file)
 		} else {
-			f.symbol = f.symbol[strings.LastIndexByte(f.symbol, '/')+1:] // drops app// and java.base@17/
+			// The JVM can put a class loader or a module in front, such as app// or java.base@17/.
+			f.symbol = f.symbol[strings.LastIndexByte(f.symbol, '/')+1:]
 		}
 		frames = append(frames, f)
 	}
 	return frames
 }
 
-// splitFrame takes the last balanced parentheses for the position, since names and paths can hold some too.
+// splitFrame takes the position from the last balanced parentheses, since names and paths can hold parentheses too.
 func splitFrame(text string) (symbol, where string) {
 	if !strings.HasSuffix(text, ")") {
 		return "", text
@@ -59,7 +61,8 @@ func splitFrame(text string) (symbol, where string) {
 		case ')':
 			depth++
 		case '(':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return strings.TrimSpace(text[:i]), text[i+1 : len(text)-1]
 			}
 		}
@@ -79,7 +82,7 @@ func localPath(location string) string {
 // class is the class of a JVM frame.
 func (f frame) class() string { return f.symbol[:max(0, strings.LastIndexByte(f.symbol, '.'))] }
 
-// splitClass parts a class name into its package and the names from the outermost class inwards.
+// splitClass splits a class name into its package and the names from the outermost class inwards.
 // Native and JS join nested classes with dots, so a capital letter marks where the package ends.
 func splitClass(class string) (pkg string, names []string) {
 	outer, nested, _ := strings.Cut(class, "$")

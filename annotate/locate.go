@@ -7,7 +7,7 @@ import (
 
 // Failure is a failed test, as a report gives it.
 type Failure struct {
-	// Class and Name carry no target: demo.CartTest and "adds two items".
+	// Class and Name are without the Kotlin target, as in demo.CartTest and "adds two items".
 	Class, Name string
 	Trace       string
 	// Module is the folder of the test's module, and "" for the root or when it is not known.
@@ -30,7 +30,7 @@ type Location struct {
 	Position
 	// FromFrame is false when the trace had no frame to use.
 	FromFrame bool
-	// ThrownAt is the project's frame that threw, when that is another one.
+	// ThrownAt is the frame of the project that threw the exception, if that differs from Position.
 	ThrownAt Position
 }
 
@@ -101,11 +101,8 @@ func (s *Sources) ownFile(failure Failure, frames []frame) string {
 		}
 	}
 	for _, f := range slices.Backward(frames) {
-		if rest, found := strings.CutPrefix(
-			f.symbol,
-			outer,
-		); found && rest != "" &&
-			strings.ContainsRune(".$#", rune(rest[0])) {
+		rest, found := strings.CutPrefix(f.symbol, outer)
+		if found && rest != "" && strings.ContainsRune(".$#", rune(rest[0])) {
 			return f.file
 		}
 	}

@@ -25,8 +25,9 @@ type Sources struct {
 	paths   []string
 	byName  map[string][]string
 	modules map[string]bool
-	facts   sync.Map // path to fileFacts
-	classes sync.Map // path to declaredClasses
+	// facts caches a fileFacts for each path, and outlines an *outline.File.
+	facts    sync.Map
+	outlines sync.Map
 
 	listModules sync.Once
 	allModules  []string
@@ -110,6 +111,7 @@ var packageClause = regexp.MustCompile("^package\\s+([\\pL\\pN_.`]+)")
 // Package returns the package that a file declares.
 func (s *Sources) Package(file string) string { return s.factsOf(file).pkg }
 
+// factsOf does not use the outline. It runs for every covered file, and the package clause is near the top.
 func (s *Sources) factsOf(file string) fileFacts {
 	if known, found := s.facts.Load(file); found {
 		return known.(fileFacts)
@@ -122,7 +124,8 @@ func (s *Sources) factsOf(file string) fileFacts {
 			line = bytes.TrimSpace(line)
 			inComment = inComment || bytes.HasPrefix(line, []byte("/*"))
 			if _, after, closed := bytes.Cut(line, []byte("*/")); inComment && closed {
-				inComment, line = false, bytes.TrimSpace(after)
+				inComment = false
+				line = bytes.TrimSpace(after)
 			}
 			if !inComment && bytes.HasPrefix(line, []byte("package")) {
 				if clause := packageClause.FindSubmatch(line); clause != nil {
@@ -136,7 +139,7 @@ func (s *Sources) factsOf(file string) fileFacts {
 	return facts
 }
 
-// read treats a file that cannot be read as empty, and so as holding no line to point at.
+// read treats a file that cannot be read as empty, so that no failure is placed in it.
 func (s *Sources) read(file string) []byte {
 	text, _ := fs.ReadFile(s.fsys, file)
 	return bytes.TrimPrefix(text, []byte("\uFEFF"))
@@ -148,11 +151,13 @@ func (s *Sources) Read(file string) string { return string(s.read(file)) }
 // Text returns a file's lines.
 func (s *Sources) Text(file string) []string { return strings.Split(s.Read(file), "\n") }
 
-// Resolve maps a path from any machine, absolute or not, to the repository's file of which it is
-// a copy, or returns "". Files of the module in the given folder win a tie.
+// Resolve finds the repository's file for a path from any machine, absolute or not, or returns "".
+// The file whose path has the longest common ending wins. In a tie, the one in the given module's folder does.
 func (s *Sources) Resolve(foreign, module string) string {
 	theirs := strings.Split(strings.ReplaceAll(foreign, `\`, "/"), "/")
-	best, bestScore, tied := "", 0, false
+	var best string
+	var bestScore int
+	var tied bool
 	for _, file := range s.byName[theirs[len(theirs)-1]] {
 		ours := strings.Split(file, "/")
 		shared := 0
@@ -160,7 +165,8 @@ func (s *Sources) Resolve(foreign, module string) string {
 			shared++
 		}
 		own := s.Module(file) == module
-		// A library's src/main/kotlin/Util.kt is not ours. A source map's ../../src/… is, within the module.
+		// A library's /x/src/main/kotlin/Util.kt must not match a file of ours that only ends the same way.
+		// A relative path, such as a source map's ../../src/Util.kt, may leave out the start of ours.
 		relative := shared == len(theirs) || theirs[len(theirs)-1-shared] == ".."
 		if shared < len(ours) && (!relative || !own && shared < 2) {
 			continue
@@ -170,7 +176,9 @@ func (s *Sources) Resolve(foreign, module string) string {
 			score++
 		}
 		if score >= bestScore {
-			best, bestScore, tied = file, score, score == bestScore
+			tied = score == bestScore
+			best = file
+			bestScore = score
 		}
 	}
 	if tied {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// The platforms that have two words in their name stay whole, since wasmJs is no kind of js.
+// nameWord matches one word of a name. It keeps wasmJs and simulatorArm64 whole, so that wasmJs does not match js.
 var nameWord = regexp.MustCompile(`[wW]asmJs|[sS]imulatorArm64|[A-Z]+[a-z0-9]*|[a-z0-9]+`)
 
 // wordsOf splits a name or a path, such as testFreeDebug or free/debug, into words in lower case.
@@ -43,7 +43,11 @@ func (s *Sources) SourceSet(file string) string {
 // Affinity says how well the name of a source set fits that of a task or a variant. It is 0 for code that every
 // variant has, higher the more of the variant the source set names, and negative for another variant's code.
 func Affinity(sourceSet, task string) int {
-	const named, inGroup, foreign = 10, 3, -100
+	const (
+		named   = 10
+		inGroup = 3
+		foreign = -100
+	)
 	taskWords := wordsOf(task)
 	if isAndroid(task, taskWords) {
 		taskWords = append(taskWords, "android")
@@ -82,7 +86,7 @@ func isAndroid(task string, words []string) bool {
 		slices.Contains(words, "debug") || slices.Contains(words, "release")
 }
 
-// A device's task, or the folder of its reports, is known by its name. A planned leg has the device after an @.
+// A device task, or the folder of its reports, is recognised by its name. A planned leg ends in @ and the device.
 var (
 	deviceTask      = regexp.MustCompile(`^(connected|managedDevice)|([aA]ndroid|Device|Instrumented)Test(@|$)`)
 	deviceSourceSet = regexp.MustCompile(`^android(Android)?Test|([dD]evice|[iI]nstrumented)Test`)
@@ -90,7 +94,7 @@ var (
 
 func isDeviceTask(task string) bool { return deviceTask.MatchString(task) }
 
-// fitForFailure is Affinity, where a test on a device cannot come from the host's tests, nor the other way round.
+// fitForFailure is Affinity with one more rule: a device does not run host tests, and the host runs no device tests.
 func fitForFailure(sourceSet string, failure Failure) int {
 	const wrongPlace = -200
 	task := failure.Task
@@ -106,5 +110,5 @@ func fitForFailure(sourceSet string, failure Failure) int {
 	case deviceSourceSet.MatchString(sourceSet) != isDeviceTask(task):
 		score += wrongPlace
 	}
-	return score + 1 // A test's class hides one of the same name in production code.
+	return score + 1 // A class in a test source set wins over one of the same name in production code.
 }

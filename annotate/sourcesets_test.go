@@ -75,11 +75,31 @@ func TestTheRightSourceSetWinsOverAFileNamedLikeTheClass(t *testing.T) {
 func TestAFrameIsPlacedInTheFileThatDeclaresItsClass(t *testing.T) {
 	const common, jvm = "nav/src/commonMain/kotlin/Gps.kt", "nav/src/jvmMain/kotlin/Gps.kt"
 	sources := sourcesOf(map[string]string{
-		common: "@file:JvmName(\"Shared\")\npackage maps\nexpect class Chip\ndata class Fix(val x: Int)\nfun near() = 1\n",
-		jvm:    "package maps\nactual class Chip\ninternal fun far() = 2\n",
+		common: "@file:JvmName(\"Shared\")\npackage maps\n" +
+			"expect class Chip\ndata class Fix(val x: Int)\nfun near() = 1\n",
+		jvm: "package maps\nactual class Chip\ninternal fun far() = 2\n",
 	})
-	for class, want := range map[string]string{"Fix": common, "Fix$1": common, "Shared": common, "Chip": jvm, "GpsKt": jvm} {
+	files := map[string]string{"Fix": common, "Fix$1": common, "Shared": common, "Chip": jvm, "GpsKt": jvm}
+	for class, want := range files {
 		failure := annotate.Failure{Module: "nav", Task: "jvmTest", Trace: "at maps." + class + ".run(Gps.kt:3)"}
 		testkit.Equal(t, "file of "+class, sources.Locate(failure).File, want)
+	}
+}
+
+func TestOnlyWhatCompilesToTheJVMIsAClass(t *testing.T) {
+	for text, want := range map[string]bool{
+		"class Chip":                         true,
+		"fun near() = 1":                     true,
+		"val range = 1":                      true,
+		"expect class Chip { val id: Int }":  false,
+		"expect fun near(): Int":             false,
+		"expect val range: Int":              false,
+		"typealias Metres = Int":             false,
+		"/*\nclass Chip\n*/ typealias A = B": false,
+	} {
+		t.Run(text, func(t *testing.T) {
+			sources := sourcesOf(map[string]string{"Gps.kt": "package maps\n" + text})
+			testkit.Equal(t, "HasClasses", sources.HasClasses("Gps.kt"), want)
+		})
 	}
 }
