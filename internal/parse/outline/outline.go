@@ -251,8 +251,12 @@ func (p *parser) primaryConstructor(keyword int) int {
 	for angles := 0; (angles > 0 || p.is(i, "<")) && i < keyword+longestTypeParameters; i++ {
 		angles += strings.Count(p.get(i).text, "<") - strings.Count(p.get(i).text, ">")
 	}
-	for p.is(i, "@", "private", "internal", "protected", "public", "actual") || p.is(i-1, "@") {
-		i++
+	for p.is(i, "@", "private", "internal", "protected", "public", "actual") {
+		if p.is(i, "@") {
+			_, i = p.annotation(i + 1)
+		} else {
+			i++
+		}
 	}
 	if p.is(i, "constructor") {
 		return i

@@ -120,6 +120,11 @@ func TestImportsAndAliases(t *testing.T) {
 	Equal(t, "aliases", file.TypeAliases, map[string]string{"F": "g.H"})
 }
 
+func TestAPrimaryConstructorMayHaveAnAnnotationWithArguments(t *testing.T) {
+	file := Parse("A.kt", "class A\n  @a.Throws(E::class)\n  internal constructor() : B {\n  fun c() {}\n}")
+	Equal(t, "outline", listing(file), []string{"A false [B] []", "A.c 4-4 []", ""})
+}
+
 func TestAnnotationsOnTheFile(t *testing.T) {
 	want := []Annotation{{Name: "Suppress", Arguments: `"fun no()"`}}
 	Equal(t, "annotations", Parse("A.kt", kotlinSource).Annotations, want)
