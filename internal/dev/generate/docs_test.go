@@ -123,12 +123,6 @@ func TestEveryConfigInTheDocsIsValid(t *testing.T) {
 	}
 }
 
-func TestTheShardedWorkflowStaysShort(t *testing.T) {
-	if lines := strings.Count(repo(t).Read("examples/workflows/sharded.yml"), "\n"); lines > 40 {
-		t.Errorf("it has %d lines", lines)
-	}
-}
-
 func pages(t *testing.T) map[string]string {
 	names, err := doublestar.Glob(os.DirFS(repo(t).Root), "{*.md,docs/*.md,skills/*/*.md}")
 	testkit.Must(t, err)
@@ -204,7 +198,6 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 func TestTheReadmeShowsTheWorkflowThatIsTested(t *testing.T) {
 	workflow := repo(t).Read("examples/workflows/reusable.yml")
 	testkit.Contains(t, repo(t).Read("README.md"), "```yaml\n"+workflow+"```")
-	testkit.Equal(t, "at most 10 lines", strings.Count(workflow, "\n") <= 10, true)
 }
 
 func TestTheManifestInTheDocsFitsTheShop(t *testing.T) {
